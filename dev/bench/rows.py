@@ -204,7 +204,9 @@ def cost_of_a_request() -> list[Line]:
         theirs = Probe(sender_cpu, kept_alive=kept_alive, commit=FIRST_RELEASE)
         work = f"The sender's CPU, HTTPS, {how}"
         lines.append(Line(work, ours, "the first release", theirs, target, "cpu", "µs"))
-    return lines
+    many, one = (Probe(sender_cpu, kept_alive=True, names=names) for names in (3000, 1))
+    work = "The sender's CPU, HTTPS, kept alive to 3,000 names"
+    return [*lines, Line(work, many, "one name", one, None, "cpu", "µs")]
 
 
 def hard_receivers() -> list[Line]:

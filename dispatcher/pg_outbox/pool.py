@@ -87,6 +87,10 @@ class Pool:
         curl = pycurl.Curl()
         for option, value in self.options.items():
             curl.setopt(option, value)
+        # A DNS cache of its own, since libcurl walks the whole cache after every request.
+        own = pycurl.CurlShare()
+        own.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_DNS)
+        curl.setopt(pycurl.SHARE, own)
         return curl
 
     def open(self) -> pycurl.CurlMulti:

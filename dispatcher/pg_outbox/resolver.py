@@ -1,18 +1,20 @@
-"""Looks names up as the system does, each in a thread of its own.
+"""Looks names up as the system does, in as many threads as there are lookups under way.
 
 A lookup cannot be interrupted, and a dead name server holds it for many seconds. So it shares no
 small pool with the others, as it would in asyncio or libcurl, and nothing waits for its thread.
 """
 
 import asyncio
+import math
 import secrets
 import socket
-import threading
 from collections import OrderedDict
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from time import monotonic
+
+from anyio import CapacityLimiter, to_thread
 
 from pg_outbox.failures import SendError, out_of, shortage
 from pg_outbox.local_trouble import PATIENCE, SharedCheck, lack_of_files
@@ -39,26 +41,6 @@ def addresses_of(host: str) -> Answer:
     return [address for address in chain(*in_turn) if address]
 
 
-def in_thread(host: str) -> asyncio.Future[Answer]:
-    loop = asyncio.get_running_loop()
-    future: asyncio.Future[Answer] = loop.create_future()
-
-    def settle(answer: Answer) -> None:
-        if not future.cancelled():
-            future.set_result(answer)
-
-    def look_up() -> None:
-        answer = addresses_of(host)
-        with suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(settle, answer)
-
-    try:
-        threading.Thread(target=look_up, daemon=True).start()
-    except RuntimeError:
-        settle(out_of("threads"))
-    return future
-
-
 def is_conclusive(answer: Answer | None) -> bool:
     """Whether a name server has answered. "No such name" is an answer."""
     if isinstance(answer, socket.gaierror):
@@ -80,6 +62,7 @@ class Resolver:
     def __init__(self, threads: int) -> None:
         self.threads = asyncio.Semaphore(threads)
         self.threads_for_suspects = asyncio.Semaphore(max(1, threads // 2))
+        self.unlimited = CapacityLimiter(math.inf)  # anyio's own limit is 40
         self.lookups: OrderedDict[str, Lookup] = OrderedDict()  # the latest of each name
         self.check = SharedCheck(self.ask_for_a_new_name)
         self.last_down = 0.0
@@ -115,13 +98,22 @@ class Resolver:
                 await held.enter_async_context(self.threads_for_suspects)
             await held.enter_async_context(self.threads)
             lookup.has_thread = True
-            lookup.answer = await in_thread(host)
+            lookup.answer = await self.in_thread(host)
         if isinstance(lookup.answer, list):
             lookup.fresh_until = monotonic() + FRESH_FOR
 
+    async def in_thread(self, host: str) -> Answer:
+        """An idle thread is used again, since the event loop stands still while one starts."""
+        try:
+            return await to_thread.run_sync(
+                addresses_of, host, abandon_on_cancel=True, limiter=self.unlimited
+            )
+        except RuntimeError:
+            return out_of("threads")
+
     async def ask_for_a_new_name(self) -> None:
         """No cache has this name and no tenant owns it, so silence is the resolver's fault."""
-        asked = in_thread(f"{secrets.token_hex(8)}.example.com.")
+        asked = asyncio.create_task(self.in_thread(f"{secrets.token_hex(8)}.example.com."))
         await asyncio.wait([asked], timeout=PATIENCE)
         if not (asked.done() and is_conclusive(asked.result())):
             self.last_down = monotonic()

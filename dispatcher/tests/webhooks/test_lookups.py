@@ -90,7 +90,7 @@ async def many_dead_name_servers(island, policy):
             dead = [await asyncio.gather(*map(sender.post, urls)) for _ in range(2)]
             sender.advise(changed(policy, timeout=20), 0)  # still less than those lookups last
             healthy = await sender.post(receiver.url(host="shop.example"))
-    lookups = sum("look_up" in thread.name for thread in threading.enumerate())
+    lookups = sum(thread.name.startswith("AnyIO") for thread in threading.enumerate())
     return sorted({facts["error"] for facts in dead[0] + dead[1]}), healthy, lookups
 
 
