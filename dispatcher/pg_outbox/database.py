@@ -132,7 +132,7 @@ class Database:
         finally:
             timer.cancel()
         del self.cuts[query]
-        return [await cursor.fetchall() async for _ in cursor.results() if cursor.description]
+        return [await one.fetchall() async for one in cursor.results() if one.rownumber is not None]
 
     def cut(self, query: str) -> None:
         """Fails the call under way. Cancelling it would wait for the same silent server."""
