@@ -1,9 +1,12 @@
 -- Custom headers as an object of strings. `reserved` matches the names that the outbox sets.
 -- Errors name the header and never its value, which may be a secret.
-CREATE OR REPLACE FUNCTION outbox.checked_headers(headers jsonb, reserved text)
+CREATE OR REPLACE FUNCTION outbox.checked_headers(
+    headers jsonb, reserved text, in_lower_case boolean DEFAULT FALSE
+)
 RETURNS jsonb LANGUAGE plpgsql STRICT AS $$
 DECLARE
     checked jsonb := '{}';
+    seen text[] := '{}';
     header record;
     problem text;
 BEGIN
@@ -16,15 +19,15 @@ BEGIN
             'Give an object of at most 8 KiB, such as {"X-Team": "billing"}.');
     END IF;
     FOR header IN
-        SELECT outbox.trimmed(h.key) AS name, h.value #>> '{}' AS value,
-            jsonb_typeof(h.value) AS type,
-               count(*) OVER (PARTITION BY outbox.lowercased(outbox.trimmed(h.key))) AS times
+        SELECT outbox.trimmed(h.key) AS name, lower(outbox.trimmed(h.key) COLLATE "C") AS folded,
+               h.value #>> '{}' AS value, jsonb_typeof(h.value) AS type
         FROM jsonb_each(headers) AS h
     LOOP
         problem := CASE
-            WHEN header.name !~ '^[A-Za-z0-9!#$%&''*+.^_`|~-]{1,76}$' THEN 'is not a header name'
-            WHEN outbox.lowercased(header.name) ~ reserved THEN 'is set by the outbox'
-            WHEN header.times > 1 THEN 'is given twice, in different letter case'
+            WHEN length(header.name) > 76 OR header.folded !~ '^[a-z0-9!#$%&''*+.^_`|~-]+$'
+                THEN 'is not a header name'
+            WHEN header.folded ~ reserved THEN 'is set by the outbox'
+            WHEN header.folded = ANY (seen) THEN 'is given twice, in different letter case'
             WHEN header.type IN ('object', 'array', 'null') THEN 'has a value that is not text'
             WHEN header.value ~ '[\x01-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]'
                 THEN 'has a line break or control character in its value'
@@ -34,7 +37,10 @@ BEGIN
                 format('header %s %s', outbox.quoted_for_error(header.name), problem),
                 'Leave it out, or give a name of your own and one line of text.');
         END IF;
-        checked := checked || jsonb_build_object(header.name, btrim(header.value, E' \t'));
+        seen := seen || header.folded;
+        checked := checked || jsonb_build_object(
+            CASE WHEN in_lower_case THEN header.folded ELSE header.name END,
+            btrim(header.value, E' \t'));
     END LOOP;
     RETURN checked;
 END

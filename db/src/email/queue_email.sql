@@ -11,7 +11,7 @@ RETURNS uuid LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     m outbox.message := outbox.store_message(id, t, 'email_outbox', outbox.checked_tenant(tenant),
-        subject, document, CASE WHEN headers IS NOT NULL THEN outbox.trace_header(headers) END,
+        subject, document, outbox.trace_header(headers),
         outbox.checked_choice('priority', coalesce(priority, 'normal'), '{high,normal,low}')
             ::outbox.priority,
         idempotency_key, send_at, expires_at, reference, ordering_key);

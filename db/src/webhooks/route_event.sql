@@ -3,6 +3,7 @@
 CREATE OR REPLACE FUNCTION outbox.route_event(m outbox.message)
 RETURNS uuid LANGUAGE plpgsql AS $$
 DECLARE
+    subscribed uuid[];
     enabled uuid[];
     missed uuid[];
 BEGIN
@@ -10,13 +11,15 @@ BEGIN
         RETURN m.id;
     END IF;
     -- Mostly all are enabled, and then no aggregate need be set up.
-    enabled := ARRAY(
+    subscribed := ARRAY(
         SELECT CASE WHEN s.enabled THEN s.id END FROM outbox.subscribers(m.tenant, m.title) AS s);
-    IF enabled <> '{}' AND array_position(enabled, NULL) IS NULL THEN
-        RETURN outbox.add_deliveries(m, enabled, is_shared => FALSE);
+    IF subscribed <> '{}' AND array_position(subscribed, NULL) IS NULL THEN
+        RETURN outbox.add_deliveries(m, subscribed, is_shared => FALSE);
+    ELSIF subscribed <> '{}' THEN
+        SELECT array_agg(s.id) FILTER (WHERE s.enabled),
+               array_agg(s.id) FILTER (WHERE NOT s.enabled)
+        INTO enabled, missed FROM outbox.subscribers(m.tenant, m.title) AS s;
     END IF;
-    SELECT array_agg(s.id) FILTER (WHERE s.enabled), array_agg(s.id) FILTER (WHERE NOT s.enabled)
-    INTO enabled, missed FROM outbox.subscribers(m.tenant, m.title) AS s;
 
     -- A disabled endpoint gets a row of its own, for a backfill to send or a cancel to end.
     IF enabled IS NULL OR missed IS NOT NULL THEN
