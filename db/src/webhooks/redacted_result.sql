@@ -6,10 +6,7 @@ DECLARE
     sent record;
     secret text;
 BEGIN
-    SELECT e.credentials, e.headers, m.headers AS message_headers INTO sent
-    FROM outbox.delivery AS d, outbox.endpoint AS e, outbox.message AS m
-    WHERE d.id = r.delivery_id AND e.id = d.destination_id AND m.id = d.message_id
-        AND (e.credentials IS NOT NULL OR e.headers <> '{}' OR m.headers IS NOT NULL);
+    SELECT * INTO sent FROM outbox.secrets_sent(r.delivery_id);
     IF NOT FOUND THEN
         RETURN;
     END IF;

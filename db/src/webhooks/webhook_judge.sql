@@ -8,7 +8,9 @@ DECLARE
 BEGIN
     recorded := cardinality(outbox.record_successes('webhook_outbox', ARRAY(
         SELECT CASE
-            WHEN octet_length(x.response) >= outbox.shortest_secret() THEN outbox.redacted_result(x)
+            WHEN coalesce(octet_length(x.response), 0) >= outbox.shortest_secret()
+                AND EXISTS (SELECT FROM outbox.secrets_sent(x.delivery_id))
+                THEN outbox.redacted_result(x)
             ELSE x
         END
         FROM unnest(results) AS x WHERE x.code / 100 = 2)));
