@@ -1,5 +1,3 @@
--- docs/protocol.md describes `secrets`. A claim can meet a relay that has just been deleted.
--- That has no `variable`, or a tenant's email would go by the operator's relay of the same name.
 CREATE OR REPLACE VIEW outbox.email_destination AS
 SELECT
     'email_outbox' AS role,
@@ -7,15 +5,7 @@ SELECT
     r.tenant,
     r.deleted_at,
     r.url,
-    json_strip_nulls(json_build_object(
-        'id', r.id, 'name', r.name, 'guarded', r.tenant <> '', 'connections', d.max_in_flight,
-        'variable',
-        CASE WHEN r.url IS NULL AND r.deleted_at IS NULL THEN outbox.relay_variable(r.name) END,
-        'user', r.username, 'password', r.password, 'oauth', (
-            SELECT outbox.oauth_of(r.id) FROM outbox.oauth_client AS c
-            WHERE c.destination_id = r.id
-        )
-    ))::text AS secrets,
+    outbox.relay_secrets(r.id) AS secrets,
     NULL::jsonb AS headers,
     'relay' AS noun,
     format('SELECT email_relay_unpause(%s);', named.arguments) AS unpause_command,
