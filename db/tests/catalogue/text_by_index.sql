@@ -24,7 +24,7 @@ SELECT
     + count(email_suppress(n || '@gone.example', 'bounce'))
 FROM generate_series(1, 500) AS n;
 
-SELECT cmp_ok(pg_temp.rows_read(call), '<', 100::bigint, call)
+SELECT cmp_ok(pg_temp.rows_read(call), '<', 100::bigint, split_part(call, E'\n', 1))
 FROM unnest(ARRAY[
     $$email_enqueue('a@example.com', 's', idempotency_key => '99')$$,
     $$outbox_cancel_reference('98')$$,

@@ -24,7 +24,7 @@ BEGIN
 END
 $$;
 
-SELECT is(pg_temp.subject(header), shown, header)
+SELECT is(pg_temp.subject(header), shown, replace(header, E'\n', '\n'))
 FROM (
     VALUES
     ('Grüße', 'Grüße'),
@@ -41,7 +41,7 @@ FROM (
     ('=?utf-8?b?!!?=', '=?utf-8?b?!!?=')
 ) AS cases (header, shown);
 
-SELECT is(pg_temp.sender(header), 's@example.com', header)
+SELECT is(pg_temp.sender(header), 's@example.com', replace(header, E'\n', '\n'))
 FROM unnest(ARRAY[
     's@example.com (Shop, Inc.)', '"<boss@example.com>, Inc." <s@example.com>',
     E'=?utf-8?q?Z=C3=B6?=\n <s@example.com>', 's@example.com, t@example.com'
