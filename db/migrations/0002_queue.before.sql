@@ -74,7 +74,7 @@ CREATE TABLE outbox.destination_state (
     share integer NOT NULL DEFAULT 2, -- sends it may have in flight, if its limit allows
     in_flight integer NOT NULL DEFAULT 0,
     strikes integer NOT NULL DEFAULT 0, -- signs of overload since its last ordinary reply
-    streak integer NOT NULL DEFAULT 0, -- successes in a row, counted up to 100
+    streak integer NOT NULL DEFAULT 0, -- successes in a row, up to outbox.most_ahead
     answer_ms integer, -- the mean time of the latest
     turn bigint NOT NULL DEFAULT 0, -- the lowest in the line goes next
     wakes_at timestamptz, -- set while a back-off, the rate limit or a pause keeps it out of line

@@ -9,7 +9,8 @@
 -- One that all tenants share keeps its share: it is what the room is kept for.
 --
 -- A dispatcher that claims `ahead` also gets what the destination, at its latest speed, will take
--- in the next 50 ms: up to 19 more for each send, and one for each success of its streak.
+-- in the next 50 ms: up to 19 more for each send, and one for each success of its streak, which
+-- is counted up to outbox.most_ahead.
 -- Leaders that divide its limit get no more than their part each.
 CREATE OR REPLACE FUNCTION outbox.allowance(
     g outbox.destination_state, t timestamptz, load float8, roomy_at timestamptz,
@@ -48,11 +49,8 @@ LANGUAGE sql STABLE AS $$
                 ELSE greatest(1, least(g.share, d.max_in_flight) * 2 * (1 - load))::integer
             END - g.in_flight AS free,
             CASE
-                WHEN EXISTS (
-                    SELECT FROM outbox.pause AS p
-                    WHERE (p.role, p.scope, p.subject) = (d.role::text, 'destination', d.id::text)
-                        AND p.paused_at IS NOT NULL OFFSET 0
-                ) THEN 'infinity'
+                WHEN EXISTS (SELECT FROM outbox.pause_on(d.role, 'destination', d.id::text))
+                    THEN 'infinity'
                 WHEN outbox.is_crowded(load) AND g.blocked_until + g.backoff * 3 > t
                     THEN least(t + interval '2 seconds', g.blocked_until + g.backoff * 3)
                 ELSE greatest(

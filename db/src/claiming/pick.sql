@@ -33,9 +33,7 @@ BEGIN
                     SELECT l.id AS lane_id, l.place AS lane_place, l.is_held, d.*
                     FROM (
                         SELECT l.*, NOT g.is_closed AND (l.tenant = ANY (crowding) OR EXISTS (
-                            SELECT FROM outbox.pause AS p
-                            WHERE (p.role, p.scope, p.subject) = (s.role::text, 'tenant', l.tenant)
-                                AND p.paused_at IS NOT NULL OFFSET 0)) AS is_held
+                            SELECT FROM outbox.pause_on(s.role, 'tenant', l.tenant))) AS is_held
                         FROM outbox.lanes_of(g.destination_id, g.lane_turns) AS l OFFSET 0
                     ) AS l
                     LEFT JOIN LATERAL (

@@ -9,9 +9,8 @@ DECLARE
         SELECT name FROM unnest(s.held_tenants) AS name WHERE name <> ALL (crowding) LIMIT most);
     -- One that has been paused since is forgotten. Its unpause will bring it back.
     tenants text[] := ARRAY(
-        SELECT name FROM unnest(first) AS name WHERE NOT EXISTS (
-            SELECT FROM outbox.pauses_of(s.role, name, NULL) AS p
-            WHERE p.paused_at IS NOT NULL OFFSET 0));
+        SELECT name FROM unnest(first) AS name
+        WHERE NOT EXISTS (SELECT FROM outbox.pause_on(s.role, 'tenant', name)));
     places tid[] := ARRAY(
         SELECT l.ctid FROM unnest(tenants) AS name, LATERAL (
             SELECT l.ctid FROM outbox.lane AS l

@@ -28,11 +28,12 @@ BEGIN
                g.code, g.ms, g.recipients, outbox.clipped(g.response)
         FROM gone AS g
     ),
+    -- The claim has raised `version`. Left as it is, this can be a heap-only update.
     credited AS (
         UPDATE outbox.destination_state AS g
-        SET version = g.version + 1, in_flight = greatest(0, g.in_flight - done.sends),
+        SET in_flight = greatest(0, g.in_flight - done.sends),
             share = least(g.share + done.sends, outbox.most_in_flight()), answered_at = t,
-            streak = least(g.streak + done.sends, 100), answer_ms = done.ms,
+            streak = least(g.streak + done.sends, outbox.most_ahead()), answer_ms = done.ms,
             strikes = 0, backoff = NULL, failing_since = NULL, last_error = NULL,
             local_error = NULL, in_line = g.lane_turns <> '{}' AND g.wakes_at IS NULL,
             turn = CASE WHEN g.in_line THEN g.turn

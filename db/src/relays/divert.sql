@@ -36,10 +36,8 @@ BEGIN
         SELECT ARRAY(
             SELECT d.id FROM lanes AS l
             CROSS JOIN LATERAL (SELECT * FROM outbox.unclaimed_in(l.id, l.seqs) LIMIT per_lane) AS d
-            WHERE NOT EXISTS (
-                SELECT FROM outbox.pauses_of('email_outbox', l.tenant, NULL) AS p
-                WHERE p.paused_at IS NOT NULL
-            ) AND coalesce(cardinality(array_positions(
+            WHERE NOT EXISTS (SELECT FROM outbox.pause_on('email_outbox', 'tenant', l.tenant))
+            AND coalesce(cardinality(array_positions(
                 lent.lanes, outbox.shared_lane(target, (
                     SELECT own.priority FROM outbox.lane AS own WHERE own.ctid = l.place
                 ), l.tenant))), 0) < per_lane / 2

@@ -56,14 +56,11 @@ LANGUAGE sql STABLE AS $$
         AND (l.seqs @> d.seq AND CASE
             WHEN l.held_until = 'infinity' THEN l.tenant = ANY (d.held_tenants)
                 OR l.tenant IN (SELECT tenant FROM nudges WHERE tenant IS NOT NULL)
-                OR EXISTS (
-                    SELECT FROM outbox.pauses_of(d.role, l.tenant, NULL)
-                        WHERE paused_at IS NOT NULL)
+                OR EXISTS (SELECT FROM outbox.pause_on(d.role, 'tenant', l.tenant))
             WHEN l.held_until IS NOT NULL THEN l.held_until >= d.wakes_at
             WHEN (g.state).in_line THEN (g.state).turn >= d.turn - 1
             WHEN (g.state).wakes_at = 'infinity' THEN EXISTS (
-                SELECT FROM outbox.pauses_of(d.role, NULL, d.destination_id)
-                WHERE paused_at IS NOT NULL)
+                SELECT FROM outbox.pause_on(d.role, 'destination', d.destination_id::text))
             ELSE coalesce((g.state).wakes_at >= d.wakes_at, (g.state).in_flight > 0)
         END) IS NOT TRUE
     UNION ALL

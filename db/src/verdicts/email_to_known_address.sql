@@ -6,15 +6,9 @@ BEGIN
     RETURN (
         SELECT ready.id
         FROM (
-            SELECT d.id FROM outbox.state_of(c.relay_id) AS g
-            CROSS JOIN LATERAL (
-                SELECT * FROM outbox.lanes_of(c.relay_id, (g.state).lane_turns) LIMIT 10
-            ) AS l
+            SELECT d.id FROM outbox.next_lanes(c.relay_id) AS l
             CROSS JOIN LATERAL (SELECT id FROM outbox.unclaimed_in(l.id, l.seqs) LIMIT 500) AS d
-            WHERE d.id <> ALL (c.refused_ids) AND NOT EXISTS (
-                SELECT FROM outbox.pauses_of('email_outbox', l.tenant, NULL) AS p
-                WHERE p.paused_at IS NOT NULL)
-            LIMIT 500
+            WHERE d.id <> ALL (c.refused_ids) LIMIT 500
         ) AS ready
         CROSS JOIN LATERAL (
             SELECT recipients[1] AS address FROM outbox.delivery WHERE id = ready.id OFFSET 0

@@ -8,10 +8,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
     SELECT candidate.id, cardinality(outbox.new_traits(outbox.traits_of(candidate.id), c.seen))
     INTO id, novelty
-    FROM outbox.state_of(c.relay_id) AS g
-    CROSS JOIN LATERAL (
-        SELECT * FROM outbox.lanes_of(c.relay_id, (g.state).lane_turns) LIMIT 10
-    ) AS l
+    FROM outbox.next_lanes(c.relay_id) AS l
     CROSS JOIN LATERAL (
         SELECT d.seq FROM outbox.delivery AS d
         WHERE d.lane_id = l.id AND d.state = 'ready' AND d.seq >= lower(l.seqs)
@@ -27,9 +24,6 @@ BEGIN
         FROM outbox.unclaimed_in(l.id, l.seqs * multirange(outbox.onward(start.seq))) AS d
         WHERE d.id <> ALL (c.refused_ids) LIMIT 1
     ) AS candidate
-    WHERE NOT EXISTS (
-        SELECT FROM outbox.pauses_of('email_outbox', l.tenant, NULL) AS p
-        WHERE p.paused_at IS NOT NULL)
     ORDER BY 2 DESC, start.preference DESC, l.turn LIMIT 1;
 END
 $$;
