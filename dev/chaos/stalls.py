@@ -53,9 +53,15 @@ class Pages(NamedTuple):
     claim: float
 
 
-def under_an_old_snapshot(db: Database, messages: int, key: str | None) -> tuple[Pages, Pages]:
-    """What claims read at first, and after so many messages that vacuum could not clear away."""
-    db.run("SELECT webhook_endpoint_create(%s)", NEVER_DIALLED)
+def under_an_old_snapshot(
+    db: Database, messages: int, key: str | None, at_once: bool
+) -> tuple[Pages, Pages]:
+    """What claims read at first, and after so many messages that vacuum could not clear away.
+
+    Unless they may be claimed `at_once`, a rate limit that is never reached puts them in the line.
+    """
+    rate_limit = None if at_once else 1_000_000
+    db.run("SELECT webhook_endpoint_create(%s, rate_limit => %s)", NEVER_DIALLED, rate_limit)
     leader = Leader(db)
 
     def deliver_ten() -> int:

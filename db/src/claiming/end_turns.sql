@@ -43,6 +43,7 @@ BEGIN
                     AND l.id <> ALL (v.lane_ids)
                 ORDER BY l.turn LIMIT 1
             ) AS l
+            WHERE v.destination_id <> ALL (v.lane_ids) -- a lane with that id is its only one
         ) AS lane_turns
         FROM (
             SELECT v.destination_id, v.free, v.wakes_at, v.spacing, sum(v.sends)::integer AS sends,

@@ -1,9 +1,10 @@
--- Marks the picked deliveries as one claim of this holder's, and returns them ready to send.
+-- Makes one claim of this holder's, and returns it ready to send. It has the deliveries at `places`
+-- and those that outbox.claim_at_once has already `marked`.
 --
 -- The role's lock is held until the reply is written, so the reply has to fit a socket's buffer
 -- even if the dispatcher has frozen. Larger bodies come from outbox_bodies.
 CREATE OR REPLACE FUNCTION outbox.hand_out(
-    channel outbox.channel, holder text, places tid[], t timestamptz
+    channel outbox.channel, holder text, places tid[], marked tid[], t timestamptz
 )
 RETURNS TABLE (
     delivery_id uuid, message_id uuid, claim bigint, size integer, tenant text, url text,
@@ -13,13 +14,19 @@ LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     new_claim bigint := outbox.micros(t);
-    largest_inline integer := 163840 / cardinality(places) - 320; -- for a row's other columns
+    largest_inline integer := 163840 / cardinality(places || marked) - 320; -- for other columns
 BEGIN
     RETURN QUERY
-    WITH claimed AS (
+    WITH picked AS (
         UPDATE outbox.delivery AS d SET claim_id = new_claim
         WHERE d.ctid = ANY (places)
         RETURNING d.id, d.message_id, d.destination_id, d.size, d.recipients::text
+    ),
+    claimed AS (
+        SELECT * FROM picked
+        UNION ALL
+        SELECT d.id, d.message_id, d.destination_id, d.size, d.recipients::text
+        FROM outbox.delivery AS d WHERE d.ctid = ANY (marked)
     ),
     registered AS (
         INSERT INTO outbox.claim (role, id, holder, delivery_ids)

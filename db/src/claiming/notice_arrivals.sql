@@ -4,7 +4,13 @@
 -- Producers only insert, and commit in any order, so neither ids nor times can say what is new.
 -- Transaction ids can: new is whatever was written by a transaction that the last claim could not
 -- see and this one can.
-CREATE OR REPLACE FUNCTION outbox.notice_arrivals(INOUT s outbox.scheduler, t timestamptz)
+--
+-- If it `may_claim`, outbox.claim_at_once sees them first. What that takes is in `claimed`, and
+-- comes off `max_rows` and `max_bytes`.
+CREATE OR REPLACE FUNCTION outbox.notice_arrivals(
+    INOUT s outbox.scheduler, t timestamptz, INOUT max_rows integer, INOUT max_bytes bigint,
+    may_claim boolean, OUT claimed tid[]
+)
 LANGUAGE plpgsql AS $$
 DECLARE
     unseen int8multirange := outbox.unseen_transactions();
@@ -14,17 +20,12 @@ DECLARE
     open int8multirange := unseen * multirange(int8range(0, upper(new))) - new;
     arrived boolean;
     nudged boolean;
+    is_all boolean;
     step outbox.span[];
 BEGIN
     IF first_xid IS NOT NULL THEN
         SELECT
-            EXISTS (
-                SELECT FROM unnest(new) AS r, LATERAL (
-                    SELECT FROM outbox.delivery AS d
-                    WHERE d.role = s.role AND d.arrived_in >= lower(r)::text::xid8
-                        AND d.arrived_in < upper(r)::text::xid8 AND d.claim_id IS NULL
-                    LIMIT 1
-                ) AS d),
+            EXISTS (SELECT FROM outbox.arrived_in(s.role, new)),
             EXISTS (SELECT FROM outbox.nudge AS n WHERE n.role = s.role AND n.made_in >= first_xid)
         INTO arrived, nudged;
         s.nudges_from := NULL;
@@ -42,7 +43,15 @@ BEGIN
             IF open <> '{}' OR pg_current_xact_id()::text::bigint > upper(new) THEN
                 s.last_overlap_at := t;
             END IF;
-            s := outbox.read_arrivals(s, outbox.spans_of(new), t, is_new => TRUE);
+            IF may_claim AND NOT s.has_more AND NOT nudged THEN
+                SELECT c.places, max_rows - coalesce(cardinality(c.places), 0),
+                       max_bytes - c.bytes, c.is_all
+                INTO claimed, max_rows, max_bytes, is_all
+                FROM outbox.claim_at_once(s.role, new, t, max_rows, max_bytes) AS c;
+            END IF;
+            IF is_all IS NOT TRUE THEN
+                s := outbox.read_arrivals(s, outbox.spans_of(new), t, is_new => TRUE);
+            END IF;
         END IF;
         IF nudged THEN
             s := outbox.handle_nudges(s, first_xid);

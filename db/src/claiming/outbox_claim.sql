@@ -14,7 +14,10 @@ DECLARE
     prepared record;
     s outbox.scheduler;
     crowding text[] := '{}';
+    noticed record;
     picked record;
+    places tid[];
+    walks boolean;
     withheld uuid[];
     first_turn bigint;
     turn_before bigint;
@@ -35,7 +38,9 @@ BEGIN
         max_rows := least(max_rows, 1 + max_rows * 2 * (1 - load));
     END IF;
 
-    s := outbox.notice_arrivals(prepared.s, t);
+    noticed := outbox.notice_arrivals(prepared.s, t, max_rows, max_bytes, may_claim => NOT (
+        outbox.is_crowded(load) OR prepared.withholds OR prepared.steers OR prepared.divides));
+    s := noticed.s;
     IF NOT s.held_tenants <@ crowding THEN
         s := outbox.release_tenants(s, crowding, t);
     END IF;
@@ -46,8 +51,9 @@ BEGIN
     -- Merely starting the walk would be most of an idle claim's cost.
     turn_before := s.turn;
     first_turn := outbox.first_turn(channel, turn_before);
-    IF first_turn < outbox.end_of_line(turn_before, load) AND max_rows > 0 THEN
-        picked := outbox.pick(s, t, max_rows, max_bytes, load, crowding,
+    walks := first_turn < outbox.end_of_line(turn_before, load) AND noticed.max_rows > 0;
+    IF walks THEN
+        picked := outbox.pick(s, t, noticed.max_rows, noticed.max_bytes, load, crowding,
             CASE WHEN prepared.has_suspects THEN outbox.next_suspect(s, t) END,
             CASE WHEN prepared.divides
                 THEN outbox.claimer_of(channel, token, prepared.holder, ahead) END);
@@ -61,15 +67,19 @@ BEGIN
             SELECT * INTO picked.places, picked.visits FROM outbox.without_withheld(
                 withheld, picked.ids, picked.lane_ids, picked.places, picked.visits);
         END IF;
-        IF picked.places IS NOT NULL THEN
-            RETURN QUERY SELECT * FROM outbox.hand_out(channel, prepared.holder, picked.places, t);
-        END IF;
+        places := picked.places;
+    END IF;
 
+    IF places || noticed.claimed IS NOT NULL THEN
+        RETURN QUERY
+        SELECT * FROM outbox.hand_out(channel, prepared.holder, places, noticed.claimed, t);
+        s.roomy_at := CASE WHEN outbox.is_crowded(load) THEN s.roomy_at ELSE t END;
+    END IF;
+
+    IF walks THEN
         s := outbox.end_turns(s, picked.visits, t, outbox.is_crowded(load));
-        IF NOT outbox.is_crowded(load) THEN
-            s.roomy_at := t;
-        ELSIF EXISTS (SELECT FROM unnest(picked.visits) AS v WHERE v.held_until = 'infinity') THEN
-            s := outbox.hold_crowding(s, turn_before, t, crowding);
+        IF outbox.is_crowded(load) THEN
+            s := outbox.hold_crowding(s, picked.visits, turn_before, t, crowding);
         END IF;
         -- Newcomers join just before the scheduler's turn. It moves on past those that have been
         -- served, so that no later walk reads their dead rows.

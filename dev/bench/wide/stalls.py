@@ -109,7 +109,7 @@ def hanging_tenants(lab: Lab, size: int) -> list[Cost]:
 
 def old_snapshot(lab: Lab, size: int, key: str | None = None) -> list[Cost]:
     with outbox.empty(lab) as db:
-        first, last = stalls.under_an_old_snapshot(db, size, key)
+        first, last = stalls.under_an_old_snapshot(db, size, key, at_once=key is not None)
     costs = []
     for what, before, after in zip(["an empty claim", "a claim"], first, last, strict=True):
         costs += [

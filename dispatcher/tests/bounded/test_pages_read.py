@@ -64,8 +64,9 @@ def test_a_larger_backlog_costs_no_more_after_a_restart(own_server, new_outbox, 
 
 
 @pytest.mark.parametrize(("messages", "key"), [(6_000, None), (1_500, "account:1")])
-def test_claims_stay_cheap_under_an_old_snapshot(new_outbox, messages, key):
-    first, last = stalls.under_an_old_snapshot(new_outbox(), messages, key)
+@pytest.mark.parametrize("at_once", [False, True], ids=["in the line", "at once"])
+def test_claims_stay_cheap_under_an_old_snapshot(new_outbox, messages, key, at_once):
+    first, last = stalls.under_an_old_snapshot(new_outbox(), messages, key, at_once)
 
     assert last.empty_claim <= 3 * first.empty_claim, (first, last)
     assert last.claim <= 3 * first.claim, (first, last)

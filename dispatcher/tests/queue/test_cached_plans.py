@@ -124,3 +124,27 @@ def test_no_call_reads_more_as_the_outbox_fills(db, connect, analysed):
 
     assert tour.most_read["outbox_claim", "delivery_by_lane"] > 0
     assert {key: count for key, count in tour.most_read.items() if count >= CROWD / 2} == {}
+
+
+def test_a_claim_at_once_reads_no_more_beside_a_crowd_that_waits(db):
+    db.run("SELECT webhook_endpoint_create('http://127.0.0.1:9/', 'a')")
+    db.run("VACUUM ANALYZE")
+    tour = Tour(db)
+
+    def trickle():
+        tour.most_read.clear()
+        for _ in range(10):
+            tour.enqueue("a")
+            tour.dispatch("webhook_outbox", 250)
+
+    trickle()
+    db.run(f"""
+        SELECT webhook_endpoint_create('http://127.0.0.1:9/', 'c' || n),
+            webhook_enqueue('a', '{{}}', tenant => 'c' || n, send_at => now() + '1 day'),
+            outbox_pause_tenant('c' || n, 'ops', 'test')
+        FROM generate_series(1, {CROWD}) AS n""")
+    trickle()  # claims have to look at new rows once
+    trickle()
+
+    assert tour.most_read["outbox_claim", "delivery_by_lane"] == 0
+    assert {key: count for key, count in tour.most_read.items() if count >= 50} == {}
