@@ -35,7 +35,7 @@ BEGIN
         IF problem IS NOT NULL THEN
             PERFORM outbox.fail('OB004',
                 format('header %s %s', outbox.quoted_for_error(header.name), problem),
-                'Leave it out, or give a name of your own and one line of text.');
+                'Give each header once, with a name of your own and one line of text.');
         END IF;
         seen := seen || header.folded;
         checked := checked || jsonb_build_object(

@@ -1,8 +1,8 @@
--- While nothing waits in the line, there are no turns to take. So if all that these transactions
--- added fits in one claim, the plain part of it is claimed as it arrives, and never gets a lane.
+-- For a claim that finds nobody waiting, on a dispatcher with room: there are no turns to take. So
+-- if all that these transactions added fits, it is marked as claimed here, and never gets a lane.
 --
--- A destination's arrivals are plain if outbox.pick would send them all with no more to do. Any
--- others are left as they were, for outbox.read_arrivals. `is_all` says that there were none.
+-- That is so for each destination whose arrivals are all plain, and which is idle and may send them
+-- all now. Others are left as they were, for outbox.read_arrivals. `is_all` says that none was.
 CREATE OR REPLACE FUNCTION outbox.claim_at_once(
     channel outbox.channel, xids int8multirange, t timestamptz, max_rows integer, max_bytes bigint,
     OUT places tid[], OUT bytes bigint, OUT is_all boolean
@@ -12,9 +12,10 @@ LANGUAGE plpgsql AS $$
 BEGIN
     WITH arrived AS MATERIALIZED (
         SELECT d.place, d.destination_id, d.size,
-               d.state = 'ready' AND d.lane_id = d.destination_id
-               AND NOT outbox.is_suspect(d.crashes) AND (d.expires_at <= t) IS NOT TRUE AS is_plain
-        FROM outbox.arrived_in(channel, xids) AS d LIMIT max_rows + 1
+               d.state = 'ready' AND NOT outbox.is_suspect(d.crashes)
+               AND d.lane_id = d.destination_id -- so it is the destination's only lane
+               AND (d.expires_at <= t) IS NOT TRUE AS is_plain
+        FROM outbox.unclaimed_arrivals(channel, xids) AS d LIMIT max_rows + 1
     ),
     total AS MATERIALIZED (SELECT count(*) AS rows, sum(a.size) AS bytes FROM arrived AS a),
     claimed AS (
@@ -24,7 +25,8 @@ BEGIN
             GROUP BY a.destination_id HAVING bool_and(a.is_plain)
         ) AS a
         CROSS JOIN LATERAL outbox.state_of(a.destination_id) AS g
-        CROSS JOIN LATERAL outbox.allowance(g.state, t, 0, NULL, NULL) AS room
+        CROSS JOIN LATERAL outbox.allowance(g.state, t, load => 0, roomy_at => t, claimer => NULL)
+            AS room
         CROSS JOIN LATERAL (
             SELECT d.ctid FROM outbox.delivery AS d WHERE d.ctid = ANY (a.places)
             FOR UPDATE SKIP LOCKED
@@ -34,7 +36,7 @@ BEGIN
             AND (g.state).lane_turns = '{}' AND room.sends >= cardinality(a.places)
             AND room.spacing IS NULL AND NOT room.is_closed
             AND NOT EXISTS (SELECT FROM outbox.pause_on(channel, 'tenant', (g.state).tenant))
-            AND NOT EXISTS (SELECT FROM outbox.cancellation)
+            AND NOT EXISTS (SELECT FROM outbox.cancellation) -- seldom any; outbox.pick applies them
         RETURNING d.ctid AS place, d.size, g.place AS state_place
     ),
     counted AS (

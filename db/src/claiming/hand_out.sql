@@ -1,10 +1,10 @@
 -- Makes one claim of this holder's, and returns it ready to send. It has the deliveries at `places`
--- and those that outbox.claim_at_once has already `marked`.
+-- and those that were claimed `at_once`. Nothing may have updated either since, or they have moved.
 --
 -- The role's lock is held until the reply is written, so the reply has to fit a socket's buffer
 -- even if the dispatcher has frozen. Larger bodies come from outbox_bodies.
 CREATE OR REPLACE FUNCTION outbox.hand_out(
-    channel outbox.channel, holder text, places tid[], marked tid[], t timestamptz
+    channel outbox.channel, holder text, places tid[], at_once tid[], t timestamptz
 )
 RETURNS TABLE (
     delivery_id uuid, message_id uuid, claim bigint, size integer, tenant text, url text,
@@ -14,7 +14,7 @@ LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     new_claim bigint := outbox.micros(t);
-    largest_inline integer := 163840 / cardinality(places || marked) - 320; -- for other columns
+    largest_inline integer := 163840 / cardinality(places || at_once) - 320; -- for other columns
 BEGIN
     RETURN QUERY
     WITH picked AS (
@@ -26,7 +26,7 @@ BEGIN
         SELECT * FROM picked
         UNION ALL
         SELECT d.id, d.message_id, d.destination_id, d.size, d.recipients::text
-        FROM outbox.delivery AS d WHERE d.ctid = ANY (marked)
+        FROM outbox.delivery AS d WHERE d.ctid = ANY (at_once)
     ),
     registered AS (
         INSERT INTO outbox.claim (role, id, holder, delivery_ids)

@@ -5,11 +5,11 @@
 -- Transaction ids can: new is whatever was written by a transaction that the last claim could not
 -- see and this one can.
 --
--- If it `may_claim`, outbox.claim_at_once sees them first. What that takes is in `claimed`, and
--- comes off `max_rows` and `max_bytes`.
+-- If it `may_claim` and nothing else waits, outbox.claim_at_once sees the arrivals first. What that
+-- takes is in `at_once`, and comes off `max_rows` and `max_bytes`.
 CREATE OR REPLACE FUNCTION outbox.notice_arrivals(
     INOUT s outbox.scheduler, t timestamptz, INOUT max_rows integer, INOUT max_bytes bigint,
-    may_claim boolean, OUT claimed tid[]
+    may_claim boolean, OUT at_once tid[]
 )
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -25,7 +25,7 @@ DECLARE
 BEGIN
     IF first_xid IS NOT NULL THEN
         SELECT
-            EXISTS (SELECT FROM outbox.arrived_in(s.role, new)),
+            EXISTS (SELECT FROM outbox.unclaimed_arrivals(s.role, new)),
             EXISTS (SELECT FROM outbox.nudge AS n WHERE n.role = s.role AND n.made_in >= first_xid)
         INTO arrived, nudged;
         s.nudges_from := NULL;
@@ -43,10 +43,12 @@ BEGIN
             IF open <> '{}' OR pg_current_xact_id()::text::bigint > upper(new) THEN
                 s.last_overlap_at := t;
             END IF;
-            IF may_claim AND NOT s.has_more AND NOT nudged THEN
+            IF may_claim AND NOT nudged AND s.backlog = '{}' AND s.held_tenants = '{}'
+                AND s.wakes_at > t AND outbox.first_turn(s.role, s.turn) IS NULL
+            THEN
                 SELECT c.places, max_rows - coalesce(cardinality(c.places), 0),
                        max_bytes - c.bytes, c.is_all
-                INTO claimed, max_rows, max_bytes, is_all
+                INTO at_once, max_rows, max_bytes, is_all
                 FROM outbox.claim_at_once(s.role, new, t, max_rows, max_bytes) AS c;
             END IF;
             IF is_all IS NOT TRUE THEN

@@ -70,9 +70,9 @@ BEGIN
         places := picked.places;
     END IF;
 
-    IF places || noticed.claimed IS NOT NULL THEN
+    IF places IS NOT NULL OR noticed.at_once IS NOT NULL THEN
         RETURN QUERY
-        SELECT * FROM outbox.hand_out(channel, prepared.holder, places, noticed.claimed, t);
+        SELECT * FROM outbox.hand_out(channel, prepared.holder, places, noticed.at_once, t);
         s.roomy_at := CASE WHEN outbox.is_crowded(load) THEN s.roomy_at ELSE t END;
     END IF;
 
@@ -81,8 +81,8 @@ BEGIN
         IF outbox.is_crowded(load) THEN
             s := outbox.hold_crowding(s, picked.visits, turn_before, t, crowding);
         END IF;
-        -- Newcomers join just before the scheduler's turn. It moves on past those that have been
-        -- served, so that no later walk reads their dead rows.
+        -- The scheduler's turn moves on past those that have been served, so that no later walk
+        -- reads their dead rows. A walk starts one before it, where newcomers join: hence the 2.
         first_turn := outbox.first_turn(channel, turn_before);
         s.turn := greatest(turn_before, least(s.turn + 2, first_turn));
     END IF;

@@ -13,7 +13,8 @@ LANGUAGE plpgsql AS $$
 BEGIN
     WITH offered AS MATERIALIZED (
         SELECT * FROM (
-            SELECT o.*, sum(o.size) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS ahead
+            SELECT o.*,
+                sum(o.size) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
             FROM (
                 SELECT g.destination_id, g.free, g.wakes_at, g.spacing, found.*,
                        (g.is_closed AND NOT outbox.may_probe(g.destination_id, found.id))
@@ -53,7 +54,7 @@ BEGIN
                 LIMIT max_rows
             ) AS o
         ) AS o
-        WHERE coalesce(o.ahead, 0) < max_bytes
+        WHERE coalesce(o.bytes_before, 0) < max_bytes
     )
     SELECT
         array_agg(o.id) FILTER (WHERE NOT o.must_end),

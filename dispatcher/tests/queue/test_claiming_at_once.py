@@ -1,6 +1,9 @@
 """A dispatcher that has kept up claims arrivals without a lane, while others are at work."""
 
 import pytest
+from psycopg.types.json import Jsonb
+
+CROWDED_CLAIM = "SELECT count(*) FROM outbox_claim('webhook_outbox', %s, 9, 999, 0.8, %s)"
 
 
 @pytest.fixture(autouse=True)
@@ -31,37 +34,45 @@ def test_a_claim_that_rolls_back_loses_no_arrival_and_no_cancellation(app, leade
 
 
 def test_an_arrival_does_not_pass_its_endpoints_backlog(app, leader):
-    for reference in "123":
-        app.enqueue(reference)
-    leader.ack(leader.claim())
-    app.enqueue("4")
+    app.enqueue("old 1")
+    app.enqueue("old 2")
+    # A crowded dispatcher gives it half its share, and it leaves the line until that send ends.
+    assert leader.db.value(CROWDED_CLAIM, leader.token, None) == 1
+    app.enqueue("new")
 
-    assert list(leader.claim(1)) == ["3"]
+    assert leader.claim() == {}
 
 
-def test_arrivals_take_turns_while_others_wait(app, leader):
+def test_a_due_retry_goes_before_an_arrival(app, leader):
+    app.db.run(
+        "SELECT webhook_endpoint_update(endpoint_id, max_in_flight => 1) FROM webhook_endpoints"
+    )
+    app.enqueue("retry")
+    leader.nack(leader.claim())
+    assert leader.claim() == {}
+    leader.db.run("UPDATE outbox.delivery SET due_at = now()")
+    leader.db.run("UPDATE outbox.scheduler SET wakes_at = now() - interval '1 second'")
+    app.enqueue("new")
+
+    assert list(leader.claim()) == ["retry"]
+
+
+def test_a_lane_that_was_held_for_crowding_goes_before_an_arrival(app, leader):
+    app.enqueue("old 1")
+    app.enqueue("old 2")
+    assert leader.db.value(CROWDED_CLAIM, leader.token, Jsonb({"default": 0.8})) == 0
+    app.enqueue("new")
+
+    assert sorted(leader.claim()) == ["old 1", "old 2"]
+
+
+def test_arrivals_take_turns_with_an_endpoint_that_an_ack_has_brought_back(app, leader):
     for _ in range(4):
         app.endpoint("wide")
-    for number in range(60):
+    for number in range(9):
         app.enqueue(f"deep {number}")
-    leader.ack(leader.claim(1))
-    for number in range(10):
-        app.enqueue(f"wide {number}", tenant="wide")
-        rows = leader.db.rows(
-            "SELECT delivery_id::text, claim FROM outbox_claim('webhook_outbox', %s, 4)",
-            leader.token,
-        )
-        leader.ack(dict(enumerate(rows)))
+    leader.ack(leader.claim())  # its whole share, so it had left the line
+    app.enqueue("wide", tenant="wide")
 
-    served = "SELECT count(*) FROM webhook_outbox WHERE tenant = 'default' AND status = 'delivered'"
-    assert app.db.value(served) >= 10
-
-
-def test_one_limit_covers_arrivals_and_the_line(app, leader):
-    app.endpoint("quiet")
-    for reference in "1234":
-        app.enqueue(reference)
-    leader.ack(leader.claim())
-    app.enqueue("new", tenant="quiet")
-
-    assert sorted(leader.claim(2)) == ["3", "new"]
+    claim = "SELECT tenant FROM outbox_claim('webhook_outbox', %s, 4)"
+    assert "default" in leader.db.column(claim, leader.token)

@@ -1,5 +1,5 @@
 -- The unclaimed deliveries that these transactions put in place.
-CREATE OR REPLACE FUNCTION outbox.arrived_in(channel outbox.channel, xids int8multirange)
+CREATE OR REPLACE FUNCTION outbox.unclaimed_arrivals(channel outbox.channel, xids int8multirange)
 RETURNS TABLE (
     place tid, destination_id uuid, lane_id uuid, state outbox.state, size integer,
     crashes smallint, expires_at timestamptz
