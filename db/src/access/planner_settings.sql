@@ -6,7 +6,8 @@
 -- Two idioms in the queries serve the same end. A LATERAL subquery with LIMIT or OFFSET fixes the
 -- join order. `x.id = ANY (ARRAY[y.id])` does so in an UPDATE or DELETE, where a plain equality
 -- would let the planner walk the whole of x's index. ANY is safe only on an index's first column.
--- test_cached_plans.py checks the outcome.
+-- test_cached_plans.py checks the outcome. A third only saves time: an unnest that runs for each
+-- row stands in a select list, since in FROM it would set up a store of rows each time.
 CREATE OR REPLACE FUNCTION outbox.planner_settings(plans text)
 RETURNS text LANGUAGE sql IMMUTABLE AS $$
     SELECT 'SET jit = off ' || CASE plans

@@ -46,8 +46,9 @@ BEGIN
         SELECT g.url, g.secrets, g.headers, g.options FROM outbox.known_destination AS g
         WHERE g.role = channel::text AND g.id = c.destination_id LIMIT 1
     ) AS g ON TRUE
-    CROSS JOIN LATERAL unnest(c.ids, c.message_ids, c.sizes, c.recipients)
-        AS d (id, message_id, size, recipients)
+    CROSS JOIN LATERAL (
+        SELECT unnest(c.ids), unnest(c.message_ids), unnest(c.sizes), unnest(c.recipients)
+    ) AS d (id, message_id, size, recipients)
     CROSS JOIN LATERAL (
         SELECT m.tenant, m.headers, m.body FROM outbox.message AS m
         WHERE m.id = d.message_id OFFSET 0

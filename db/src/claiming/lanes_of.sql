@@ -3,7 +3,7 @@
 CREATE OR REPLACE FUNCTION outbox.lanes_of(destination uuid, turns int8multirange)
 RETURNS TABLE (place tid, id uuid, tenant text, turn bigint, seqs int8multirange)
 LANGUAGE sql STABLE AS $$
-    SELECT l.* FROM unnest(turns) AS class, LATERAL (
+    SELECT l.* FROM (SELECT unnest(turns) AS class) AS c, LATERAL (
         SELECT l.ctid, l.id, l.tenant, l.turn, l.seqs FROM outbox.lane AS l
         WHERE l.destination_id = destination AND l.held_until IS NULL
             AND l.turn >= lower(class) AND l.turn < upper(class)
