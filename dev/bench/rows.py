@@ -60,13 +60,13 @@ FIRST_RELEASE = "e167650"
 
 def customers_hosts() -> list[Line]:
     work = "5,000 HTTPS hosts, p99 under a second"
-    ours = Probe(fleet, US, guess=1400)
+    ours = Probe(fleet, US, guess=1800)
     peers = [
         Graphile(in_flight=1000, batch=1000, refetch_ms=50),
         Pgqueuer(in_flight=3000, batch=400),
     ]
     lines = []
-    for polls, how, guess in [(False, "", 400), (True, ", edited not to NOTIFY", 1400)]:
+    for polls, how, guess in [(False, "", 400), (True, ", edited not to NOTIFY", 1800)]:
         for peer in peers:
             theirs = Probe(fleet, replace(peer, polls=polls), guess=guess)
             lines.append(Line(work, ours, peer.name + how, theirs, 2))
