@@ -76,6 +76,7 @@ CREATE TABLE outbox.destination_state (
     strikes integer NOT NULL DEFAULT 0, -- signs of overload since its last ordinary reply
     streak integer NOT NULL DEFAULT 0, -- successes in a row, up to outbox.most_ahead
     answer_ms integer, -- the mean time of the latest
+    passed_claim bigint NOT NULL DEFAULT 0, -- the newest claim that has had a success
     turn bigint NOT NULL DEFAULT 0, -- the lowest in the line goes next
     wakes_at timestamptz, -- set while a back-off, the rate limit or a pause keeps it out of line
     blocked_until timestamptz NOT NULL DEFAULT '-infinity',
@@ -272,6 +273,7 @@ ALTER TABLE outbox.access ADD COLUMN tenant boolean, ADD COLUMN support boolean;
 -- A suppression with a category stops only email of that category.
 ALTER TABLE outbox.suppression
 ADD COLUMN category text NOT NULL DEFAULT '', -- '' for every email
+ADD COLUMN bounce_id uuid, -- the delivery whose bounce is the only ground for it
 DROP CONSTRAINT suppression_pkey,
 ADD PRIMARY KEY (address, tenant, category);
 

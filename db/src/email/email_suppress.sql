@@ -3,22 +3,7 @@ CREATE OR REPLACE FUNCTION outbox.email_suppress(
 )
 RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    address := outbox.address_key(address);
-    reason := outbox.checked_reason('reason', reason);
-    tenant := outbox.checked_label('tenant', tenant);
-    category := outbox.checked_category(category);
-    INSERT INTO outbox.suppression
-    VALUES (address, coalesce(tenant, ''), reason, clock_timestamp(), coalesce(category, ''))
-    ON CONFLICT DO NOTHING;
-    IF NOT FOUND THEN
-        RETURN FALSE;
-    END IF;
-    PERFORM outbox.audit('email_suppress', address, NULL, reason,
-        jsonb_build_object('tenant', tenant, 'category', category));
-    PERFORM outbox.announce('outbox.address_suppressed',
-        jsonb_build_object('address', address, 'reason', reason, 'tenant', tenant)
-            || jsonb_strip_nulls(jsonb_build_object('category', category)));
-    RETURN TRUE;
+    RETURN outbox.add_suppression(address, reason, tenant, category);
 END
 $$;
 

@@ -17,7 +17,7 @@ BEGIN
         WHERE d.id = ANY (ARRAY[r.delivery_id]) AND d.claim_id = r.claim
             AND d.role IS NOT DISTINCT FROM channel
         RETURNING d.id, d.message_id, d.destination_id, d.attempts, d.ordering_group, d.seq,
-            d.recipients, r.code, r.ms, r.response
+            d.recipients, r.claim, r.code, r.ms, r.response
     ),
     kept AS (
         INSERT INTO outbox.finished (
@@ -34,13 +34,14 @@ BEGIN
         SET in_flight = greatest(0, g.in_flight - done.sends),
             share = least(g.share + done.sends, outbox.most_in_flight()), answered_at = t,
             streak = least(g.streak + done.sends, outbox.most_ahead()), answer_ms = done.ms,
+            passed_claim = greatest(g.passed_claim, done.claim),
             strikes = 0, backoff = NULL, failing_since = NULL, last_error = NULL,
             local_error = NULL, in_line = g.lane_turns <> '{}' AND g.wakes_at IS NULL,
             turn = CASE WHEN g.in_line THEN g.turn
                 ELSE greatest(g.turn, (SELECT s.turn - 1 FROM outbox.scheduler_of(channel) AS s))
             END
         FROM (
-            SELECT destination_id, count(*) AS sends, sum(ms) / count(ms) AS ms
+            SELECT destination_id, count(*) AS sends, sum(ms) / count(ms) AS ms, max(claim) AS claim
             FROM gone GROUP BY destination_id
         ) AS done
         WHERE g.ctid = (SELECT place FROM outbox.state_of(done.destination_id))

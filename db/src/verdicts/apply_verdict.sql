@@ -39,8 +39,8 @@ BEGIN
     IF verdict = 'bounced' THEN
         BEGIN
             -- What a tenant's relay says counts for that tenant alone.
-            PERFORM outbox.email_suppress(d.recipients[1], outbox.on_one_line(r.code, r.response),
-                nullif(g.tenant, ''))
+            PERFORM outbox.add_suppression(d.recipients[1], outbox.on_one_line(r.code, r.response),
+                nullif(g.tenant, ''), category => NULL, bounce_id => d.id)
             FROM outbox.destination AS g WHERE g.id = d.destination_id;
         EXCEPTION WHEN lock_not_available THEN
             NULL; -- an operator's open transaction is deciding about this very address

@@ -1,4 +1,7 @@
 -- The record of a relay's refusals in one wording, given what the relay has taken since the last.
+--
+-- With several connections, a success can be reported after refusals that followed it. So it says
+-- something only of those that were recorded before it was claimed.
 CREATE OR REPLACE FUNCTION outbox.refusals_so_far(
     g outbox.destination_state, wording text, t timestamptz
 )
@@ -11,7 +14,9 @@ DECLARE
             AND old.last_at > t - CASE old.state WHEN 'own' THEN interval '10 minutes'
                 ELSE interval '1 hour' END);
     -- A success clears failing_since, and the next failure sets it.
-    has_taken_any boolean := (g.failing_since <= c.last_at) IS NOT TRUE;
+    has_taken_any boolean := (g.failing_since <= c.last_at) IS NOT TRUE
+        AND (c.state = 'counting' OR g.passed_claim > outbox.micros(greatest(c.since, 'epoch')));
+    fresh outbox.refusal;
 BEGIN
     IF c.state IN ('testing', 'down') AND outbox.any_delivered(g.id, c.refused_ids) THEN
         c.is_relays := TRUE;
@@ -23,6 +28,13 @@ BEGIN
         c.other_passed_at := coalesce(c.other_passed_at, t);
         RETURN c;
     END IF;
-    RETURN outbox.new_refusal(g, wording, c.is_relays IS TRUE);
+    -- The count starts again, but those that no success has followed can still come back.
+    fresh := outbox.new_refusal(g, wording, c.is_relays IS TRUE);
+    fresh.blamed_ids := ARRAY(
+        SELECT blamed FROM unnest(c.blamed_ids) AS blamed
+        WHERE EXISTS (
+            SELECT FROM outbox.attempt AS a
+            WHERE a.delivery_id = blamed AND outbox.micros(a.ended_at) > g.passed_claim OFFSET 0));
+    RETURN fresh;
 END
 $$;

@@ -1,5 +1,5 @@
--- Lifts the suppression that this dead letter's bounce made, and no other. One that an operator's
--- open transaction holds is left to it.
+-- Lifts the suppression that this dead letter's bounce made, unless someone has asked for it since.
+-- One that an operator's open transaction holds is left to it.
 CREATE OR REPLACE FUNCTION outbox.undo_bounce(f outbox.finished)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -8,8 +8,7 @@ DECLARE
 BEGIN
     DELETE FROM outbox.suppression WHERE ctid = (
         SELECT s.ctid FROM outbox.suppression AS s
-        WHERE (s.address, s.tenant, s.category) = (bounced, of_tenant, '')
-            AND s.created_at >= f.finished_at AND left(s.reason, 100) = left(f.last_error, 100)
+        WHERE (s.address, s.tenant, s.category, s.bounce_id) = (bounced, of_tenant, '', f.id)
         FOR UPDATE SKIP LOCKED);
     IF FOUND THEN
         PERFORM outbox.audit('email_unsuppress', bounced, NULL, 'the relay was refusing all email',

@@ -1,5 +1,7 @@
 """Whose fault a refusal is, against a real SMTP server."""
 
+import asyncio
+import itertools
 import time
 
 import pytest
@@ -60,6 +62,23 @@ def test_so_is_a_suspension_in_the_middle_of_a_quick_run(db, settled, relay, dis
     setattr(relay, hook, lambda *_: None)
     assert {(row.status, row.attempts) for row in settled(60)} == {("delivered", 1)}
     assert len(relay.mails) == 1500
+
+
+def test_so_is_one_that_begins_while_the_relay_takes_its_time(db, settled, relay, dispatcher):
+    numbers = itertools.count(1)
+
+    async def slow_over_the_last(_):
+        number = next(numbers)
+        await asyncio.sleep(0.5 if number == 10 else 0)
+        return "554 5.7.0 On ice" if number > 10 else None
+
+    relay.on_data = slow_over_the_last
+    emails(db, 100)
+    dispatcher(SMTP_URL=relay.url)
+    wait_until(lambda: count(db, "delivered") == 10 and trouble(db))
+
+    relay.on_data = lambda _: None
+    assert {(row.status, row.attempts) for row in settled()} == {("delivered", 1)}
 
 
 def test_a_throttle_that_lets_some_through_kills_none(db, settled, relay, dispatcher):
