@@ -3,6 +3,7 @@
 import asyncio
 import json
 import ssl
+import threading
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
@@ -50,6 +51,20 @@ def reply(
         return web.Response(status=status, body=body, headers=headers)
 
     return handler
+
+
+class Gate:
+    """A handler that gives its answer only once the test has called `open`."""
+
+    def __init__(self, answer: Handler | None = None) -> None:
+        self._answer, self._opened = answer or reply(), threading.Event()
+
+    def open(self) -> None:
+        self._opened.set()
+
+    async def __call__(self, request: web.BaseRequest) -> web.StreamResponse:
+        await asyncio.to_thread(self._opened.wait, 2 * PATIENCE)
+        return await self._answer(request)
 
 
 async def hang(_: web.BaseRequest) -> web.StreamResponse:

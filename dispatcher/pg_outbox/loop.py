@@ -14,6 +14,7 @@ from pg_outbox.database import Call, Row
 from pg_outbox.facts import Facts, for_the_log, is_accepted
 from pg_outbox.lease import STAND_BY, Lease
 from pg_outbox.load import Load
+from pg_outbox.oauth import Tokens
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ class Sender(Protocol):
     capacity: int  # sends it can have under way
     max_bytes: int  # of bodies under way
     claims_ahead: bool  # whether it can hold a row until another send ends
+    tokens: Tokens
 
     def advise(self, policy: str, now: float) -> None: ...
     def rest(self) -> None: ...
@@ -57,7 +59,7 @@ class Loop:
 
     async def run(self) -> None:
         stand_in = asyncio.create_task(self.lease.stand_in())
-        while not self.stopping or self.lease.leading or self.unreported:
+        while not self.stopping or self.lease.leading or self.unreported or self.results:
             try:
                 await self.take_turn()
             except psycopg.Error:
@@ -73,12 +75,13 @@ class Loop:
             await self.lease.keep(list(self.unreported), self.stopping)
 
         # The acks, the nacks and the next claim share one round trip.
+        self.results += self.sender.tokens.take_rotated()
         results = self.results[:BATCH_RESULTS]
         claiming = self.lease.leading and not self.stopping
         began = monotonic()
         replies = await self.db.call(*self.reports(results), *(self.claim() if claiming else []))
         del self.results[: len(results)]
-        self.unreported -= Counter(result["claim"] for result in results)
+        self.unreported -= Counter(result.get("claim", 0) for result in results)
 
         if claiming:
             deliveries, [advice] = replies[-2:]

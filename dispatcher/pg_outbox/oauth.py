@@ -36,31 +36,35 @@ class Grant:
     fresh_until: float = 0.0
     # The newest is last. Claims that were made before it was stored still bring the older ones.
     refresh_tokens: deque[str] = field(default_factory=lambda: deque(maxlen=8))
-    rotated: str | None = None  # a new refresh token that no result has reported yet
 
 
 class Tokens:
     def __init__(self, transport: httpx.AsyncBaseTransport) -> None:
         self.transport = transport
         self.grants: OrderedDict[str, Grant] = OrderedDict()
+        self.rotated: list[Facts] = []
 
-    async def get(self, client: Client, facts: Facts) -> str:
-        """Raises SendError. Adds a new refresh token to `facts`, for the database to store."""
+    def take_rotated(self) -> list[Facts]:
+        """New refresh tokens, oldest first, as results for the database to store.
+
+        The one before may be spent, so they cannot wait for the send that asked for them to end.
+        """
+        taken, self.rotated = self.rotated, []
+        return taken
+
+    async def get(self, client: Client) -> str:
+        """Raises SendError."""
         grant = self.grants.setdefault(client["id"], Grant())
         self.grants.move_to_end(client["id"])
         if len(self.grants) > MOST_CLIENTS:
             self.grants.popitem(last=False)
         if (stored := client.get("refresh_token")) and stored not in grant.refresh_tokens:
             grant.refresh_tokens.append(stored)
-        token = grant.token
-        if grant.fresh_until <= monotonic():
-            if grant.fetch is None or grant.fetch.done():
-                grant.fetch = asyncio.create_task(self.fetch(client, grant))
-            token = await asyncio.shield(grant.fetch)
-        if grant.rotated:
-            facts["oauth"] = {"id": client["id"], "refresh_token": grant.rotated}
-            grant.rotated = None
-        return token
+        if grant.fresh_until > monotonic():
+            return grant.token
+        if grant.fetch is None or grant.fetch.done():
+            grant.fetch = asyncio.create_task(self.fetch(client, grant))
+        return await asyncio.shield(grant.fetch)
 
     def refused(self, client: Client, token: str) -> None:
         """Has the next `get` fetch a new token, unless another send has seen to that already."""
@@ -89,8 +93,8 @@ class Tokens:
         newest = reply.get("refresh_token")
         is_usable = isinstance(newest, str) and TOKEN.fullmatch(newest)
         if is_usable and grant.refresh_tokens and newest != grant.refresh_tokens[-1]:
-            grant.rotated = str(newest)
-            grant.refresh_tokens.append(grant.rotated)
+            grant.refresh_tokens.append(str(newest))
+            self.rotated.append({"oauth": {"id": client["id"], "refresh_token": newest}})
         grant.token, grant.fresh_until = token, began + lifetime(reply) * 0.9
         return token
 

@@ -65,8 +65,8 @@ async def try_known(db: Database, pools: RelayPools, row: Row, room: asyncio.Sem
         return label, str(error)
     async with room:
         problem = await try_connecting(lambda smtp: pools.connect(smtp, relay, row, facts), facts)
-    if "oauth" in facts:  # the token server may have ended the old refresh token
-        await db.value("outbox_ack('email_outbox', %s)", orjson.dumps([facts]).decode())
+    if rotated := pools.tokens.take_rotated():
+        await db.value("outbox_ack('email_outbox', %s)", orjson.dumps(rotated).decode())
     return label, problem
 
 

@@ -83,7 +83,8 @@ class RelayPools:
         self, relays: Mapping[str, Relay], tls: ssl.SSLContext, transport: Transport, most: int
     ) -> None:
         self.relays, self.transport, self.most_idle = relays, transport, most // 4
-        self.connector = Connector(tls, Resolver(threads=most), Tokens(transport))
+        self.tokens = Tokens(transport)
+        self.connector = Connector(tls, Resolver(threads=most), self.tokens)
         self.pools: dict[str, RelayPool] = {}
         # When each connection fell idle, the longest idle first. One in use keeps its old entry.
         self.idle: OrderedDict[SMTP, tuple[float, RelayPool]] = OrderedDict()

@@ -27,7 +27,7 @@ class EmailSender:
     claims_ahead = True
 
     def __init__(self, pools: RelayPools, capacity: int) -> None:
-        self.pools, self.capacity = pools, capacity
+        self.pools, self.tokens, self.capacity = pools, pools.tokens, capacity
 
     def advise(self, policy: str, now: float) -> None:
         self.pools.advise(policy)

@@ -181,7 +181,7 @@ class Connector:
         self, smtp: SMTP, relay: Relay, oauth: Client, facts: Facts
     ) -> None:
         assert self.tokens
-        token = await self.tokens.get(oauth, facts)
+        token = await self.tokens.get(oauth)
         try:
             await smtp.auth_xoauth2(relay.user, token)
         except SMTPAuthenticationError as error:

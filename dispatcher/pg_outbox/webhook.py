@@ -55,32 +55,27 @@ class WebhookSender:
 
     async def send(self, delivery: Row, body: bytes) -> Facts:
         options = orjson.loads(delivery.options) if delivery.options else {}
-        facts: Facts = {}
         try:
             if "oauth" in options:
-                await self.post_with_token(delivery, body, options, facts)
-            else:
-                facts = await self.post_signed(delivery, body, options, {})
+                return await self.post_with_token(delivery, body, options)
+            return await self.post_signed(delivery, body, options, {})
         except SendError as error:
-            facts |= {"error": error.kind, "response": storable(str(error))}
+            return {"error": error.kind, "response": storable(str(error))}
         except httpx.InvalidURL as error:
-            facts |= {"error": "invalid", "response": storable(str(error))}
-        return facts
+            return {"error": "invalid", "response": storable(str(error))}
 
-    async def post_with_token(
-        self, delivery: Row, body: bytes, options: dict[str, Any], facts: Facts
-    ) -> None:
+    async def post_with_token(self, delivery: Row, body: bytes, options: dict[str, Any]) -> Facts:
         # A token server is often a public one, where the endpoint has a private CA.
         client = options["oauth"] | {"extensions": {"tls": options, "usual_cas": True}}
-        token = await self.tokens.get(client, facts)
-        facts |= await self.post_signed(
-            delivery, body, options, {"authorization": f"Bearer {token}"}
-        )
+        token = await self.tokens.get(client)
+        login = {"authorization": f"Bearer {token}"}
+        facts = await self.post_signed(delivery, body, options, login)
         if facts["code"] == 401:
             self.tokens.refused(client, token)
         # The database redacts what it knows, and it never sees a token.
         for name in facts.keys() & {"response", "location"}:
             facts[name] = facts[name].replace(token, "[redacted]")
+        return facts
 
     async def post_signed(
         self, delivery: Row, body: bytes, options: dict[str, Any], login: dict[str, str]
