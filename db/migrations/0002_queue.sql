@@ -249,7 +249,20 @@ ADD COLUMN signing text NOT NULL DEFAULT 'standard', -- see the view outbox.sign
 ADD COLUMN signature_header text, -- in place of the scheme's own
 ADD COLUMN client_cert text, -- with its key
 ADD COLUMN ca_cert text,
-ADD COLUMN has_oauth boolean NOT NULL DEFAULT FALSE; -- a row in oauth_client
+ADD COLUMN has_oauth boolean NOT NULL DEFAULT FALSE, -- a row in oauth_client
+ADD COLUMN secrets_replaced_at timestamptz; -- its credentials or headers; see outbox.secrets_sent
+
+-- A backfill that has not yet seen the last of what its endpoint missed; see outbox.webhook_steer.
+CREATE TABLE outbox.backfill (
+    endpoint_id uuid,
+    id uuid DEFAULT gen_random_uuid(),
+    since timestamptz NOT NULL,
+    began_at timestamptz NOT NULL DEFAULT transaction_timestamp(),
+    noticed_at timestamptz,
+    next_at timestamptz NOT NULL DEFAULT transaction_timestamp(),
+    PRIMARY KEY (endpoint_id, id)
+);
+CREATE INDEX backfill_by_next ON outbox.backfill (next_at);
 
 -- What webhook_row_event reads from a row. `data` is a JSON object.
 CREATE TYPE outbox.row_image AS (tenant text, ordering_key text, data text);

@@ -1,5 +1,5 @@
--- Lets a channel that `withholds` end or change deliveries that are about to be claimed. Returns
--- those it did.
+-- Lets a channel that `withholds` end, change or keep back deliveries that are about to be claimed.
+-- Returns those it did.
 CREATE OR REPLACE FUNCTION outbox.channel_withhold(
     channel outbox.channel, ids uuid[], OUT withheld uuid[]
 )

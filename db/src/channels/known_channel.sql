@@ -1,6 +1,6 @@
 -- A row for each channel:
 --   role             the role that sends it
---   withholds        whether it has rules of its own for outbox.channel_withhold
+--   withholds        whether outbox.channel_withhold has a rule to apply just now
 --   start_command    what starts a dispatcher for it
 --   unconfigured_*   how to say that a dispatcher runs without the settings for it, if it needs any
 --   steers           whether outbox.channel_steer has anything to do just now

@@ -24,6 +24,12 @@ DECLARE
         'CREATE CONSTRAINT TRIGGER complete_erasure AFTER INSERT ON outbox.erasure '
         'DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION outbox.complete_erasure()',
 
+        'CREATE CONSTRAINT TRIGGER date_from_commit AFTER UPDATE OF url, headers, disabled_at '
+        'ON outbox.endpoint DEFERRABLE INITIALLY DEFERRED FOR EACH ROW '
+        'WHEN (((new.enabled_at <> old.enabled_at) '
+        'OR (new.secrets_replaced_at IS DISTINCT FROM old.secrets_replaced_at))) '
+        'EXECUTE FUNCTION outbox.date_from_commit()',
+
         'CREATE TRIGGER forget_emails AFTER DELETE ON outbox.message '
         'REFERENCING OLD TABLE AS old_rows '
         'FOR EACH STATEMENT EXECUTE FUNCTION outbox.forget_emails()',

@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION outbox.own_tables()
 RETURNS name[] LANGUAGE sql IMMUTABLE AS $$
     SELECT '{
-        access, alarm, attempt, audit, cancellation, claim, database_identity, delivery,
+        access, alarm, attempt, audit, backfill, cancellation, claim, database_identity, delivery,
         destination, destination_state, diversion, early_report, email_option, endpoint, erasure,
         failed_try, finished, lane, lease, message, message_key, nudge, oauth_client,
         ordering_start, pause, recipient, refusal, relay, report, role, scheduler, setting,

@@ -45,9 +45,9 @@ LANGUAGE sql AS $$
         FROM retry_now WHERE d.due_at > clock_timestamp() AND d.last_error IS NULL
         UNION ALL
         SELECT 7, g.noun || ' backing off',
-               format('the next try is at %s; the last got %s',
+               format('the next try is at %s%s',
                       outbox.described_time(greatest(g.blocked_until, d.due_at, clock_timestamp())),
-                      coalesce(g.last_error, d.last_error)),
+                      '; the last got ' || coalesce(g.last_error, d.last_error)),
                retry_now.command
         FROM g, retry_now WHERE g.backoff IS NOT NULL OR g.blocked_until > clock_timestamp()
         UNION ALL

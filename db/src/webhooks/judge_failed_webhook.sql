@@ -5,13 +5,16 @@ DECLARE
     t timestamptz := clock_timestamp();
     r outbox.result := outbox.redacted_result(result);
     said text := concat_ws(' ', r.error || ':', 'Location: ' || r.location, nullif(r.response, ''));
-    overloaded boolean := r.code IS NULL OR r.code IN (429, 502, 503, 504);
-    at_least interval := outbox.retry_after(r.retry_after);
+    e outbox.endpoint := (SELECT e FROM outbox.endpoint AS e WHERE e.id = d.destination_id);
+    -- A claim's id is its time. One from before an enable or a new URL says nothing of the present.
+    is_stale boolean := d.claim_id < outbox.micros(e.enabled_at);
+    sign text := CASE WHEN is_stale THEN 'none'
+        WHEN r.code IS NULL OR r.code IN (429, 502, 503, 504) THEN 'overload' ELSE 'answered' END;
+    at_least interval := CASE WHEN NOT is_stale THEN outbox.retry_after(r.retry_after) END;
     -- Most often a kept-alive connection that the receiver closed just then.
     closed_on_us boolean := r.error = 'disconnected' AND d.failures = 0;
     disable_after interval := outbox.setting('webhook.disable_after');
     g outbox.destination_state;
-    e outbox.endpoint;
 BEGIN
     IF r.error = 'local' THEN -- the dispatcher's own trouble: files, resolver, proxy or network
         -- The hold keeps a whole backlog from being claimed and put back every second.
@@ -24,14 +27,11 @@ BEGIN
 
     PERFORM outbox.spend_attempt(d, r.ms, r.code, said);
     -- Two failures with a long silence between them say nothing of the time between.
-    g := outbox.note_failure(d.destination_id,
-        CASE WHEN overloaded THEN 'overload' ELSE 'answered' END, outbox.on_one_line(r.code, said),
+    g := outbox.note_failure(d.destination_id, sign, outbox.on_one_line(r.code, said),
         hold => CASE WHEN r.code IN (429, 503) THEN at_least END,
         run_since => CASE WHEN d.failures = 0 THEN d.due_at - disable_after / 2 END);
 
-    SELECT * INTO e FROM outbox.endpoint WHERE id = d.destination_id;
-    -- A claim's id is its time. A 410 to one from before an enable or a new URL no longer counts.
-    IF r.code = 410 AND d.claim_id >= outbox.micros(e.enabled_at) THEN
+    IF r.code = 410 AND NOT is_stale THEN
         e := outbox.disable_endpoint(e, 'it answered 410 Gone');
     ELSIF g.failing_since <= t - disable_after AND outbox.running_since(e) <= t - disable_after THEN
         e := outbox.disable_endpoint(e, format('every request for %s has failed, the last with %s',

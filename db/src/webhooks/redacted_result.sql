@@ -9,6 +9,10 @@ BEGIN
     SELECT * INTO sent FROM outbox.secrets_sent(r.delivery_id);
     IF NOT FOUND THEN
         RETURN;
+    ELSIF sent.are_gone AND r.code IS NOT NULL THEN -- there is no telling what it quotes
+        r.response := CASE WHEN r.response <> '' THEN '[redacted]' END;
+        r.location := CASE WHEN r.location <> '' THEN '[redacted]' END;
+        RETURN;
     END IF;
 
     FOR secret IN

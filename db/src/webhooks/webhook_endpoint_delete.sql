@@ -8,7 +8,8 @@ BEGIN
     UPDATE outbox.endpoint AS gone
     SET deleted_at = clock_timestamp(), secret = NULL, old_secret = NULL, credentials = NULL,
         headers = '{}', notify_email = NULL, description = NULL, client_cert = NULL,
-        ca_cert = NULL, has_oauth = FALSE
+        ca_cert = NULL, has_oauth = FALSE,
+        secrets_replaced_at = outbox.secrets_replaced_at(e, NULL, '{}')
     WHERE gone.id = endpoint_id
     RETURNING gone.* INTO e;
     PERFORM outbox.set_oauth(e.id, '{}');

@@ -52,6 +52,7 @@ BEGIN
         description = e.description, signing = e.signing, signature_header = e.signature_header,
         old_secret = e.old_secret, client_cert = e.client_cert, ca_cert = e.ca_cert,
         has_oauth = e.has_oauth,
+        secrets_replaced_at = outbox.secrets_replaced_at(before, e.credentials, e.headers),
         -- The old URL's failures do not count towards webhook.disable_after.
         enabled_at = CASE WHEN e.url = before.url THEN e.enabled_at ELSE clock_timestamp() END
     WHERE id = e.id;

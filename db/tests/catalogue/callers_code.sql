@@ -42,7 +42,7 @@ SELECT is_empty(
 SELECT results_eq(
     $$SELECT proname::text COLLATE "default" FROM definers
       WHERE proargtypes[0] IS DISTINCT FROM 'outbox.caller'::regtype ORDER BY 1$$,
-    ARRAY['await_claims', 'complete_audit', 'complete_erasure', 'webhook_row_event'],
+    '{await_claims,complete_audit,complete_erasure,date_from_commit,webhook_row_event}'::text[],
     'each is told its caller, but for the triggers'
 );
 

@@ -14,6 +14,7 @@ from harness.waiting import wait_until
 IMPERSONAL = {
     *("access", "alarm", "cancellation", "claim", "database_identity", "diversion", "erasure"),
     *("email_option", "failed_try", "lease", "ordering_start", "role", "setting", "sweep", "tally"),
+    "backfill",
 }
 
 
