@@ -118,7 +118,8 @@ CREATE TABLE outbox.refusal (
     state text NOT NULL,
     is_shared boolean NOT NULL,
     is_relays boolean NOT NULL, -- an email that was refused so has passed later
-    refusals integer NOT NULL,
+    refusals integer NOT NULL, -- in the state `own`, since it began
+    most_own integer NOT NULL, -- how many that state may end before the relay is tested again
     since timestamptz NOT NULL, -- the last success, or the start of the testing
     last_at timestamptz NOT NULL,
     probe_at timestamptz, -- when the next round of probes is to be lined up
@@ -126,6 +127,7 @@ CREATE TABLE outbox.refusal (
     other_passed_at timestamptz,
     unrelated text[] NOT NULL, -- the messages and addresses that have been counted
     blamed_ids uuid[] NOT NULL, -- those that spent an attempt while it was counting
+    refunded_ids uuid[] NOT NULL, -- those of them that another wording has brought back
     refused_ids uuid[] NOT NULL, -- some of those that were put back
     seen text[] NOT NULL, -- traits that any of them had
     common text[], -- traits that all of them had
@@ -134,6 +136,7 @@ CREATE TABLE outbox.refusal (
 );
 CREATE INDEX refusal_by_probe ON outbox.refusal (probe_at) WHERE probe_at IS NOT NULL;
 CREATE INDEX refusal_by_age ON outbox.refusal (last_at);
+CREATE INDEX refusal_with_blamed ON outbox.refusal (relay_id, last_at) WHERE blamed_ids <> '{}';
 
 -- A relay that failed when a dispatcher tried it with no email. It changes no schedule.
 CREATE TABLE outbox.failed_try (

@@ -4,24 +4,32 @@ CREATE OR REPLACE FUNCTION outbox.add_suppression(
 )
 RETURNS boolean LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
+DECLARE
+    new outbox.suppression;
 BEGIN
     address := outbox.address_key(address);
     reason := outbox.checked_reason('reason', reason);
     tenant := outbox.checked_label('tenant', tenant);
     category := outbox.checked_category(category);
-    IF bounce_id IS NULL THEN -- it has another ground now, so outbox.undo_bounce must leave it
+    new := ROW(address, coalesce(tenant, ''), reason, clock_timestamp(), coalesce(category, ''),
+        bounce_id);
+
+    -- It goes round again only if a bounce comes or goes between two of these statements.
+    LOOP
+        INSERT INTO outbox.suppression VALUES (new.*) ON CONFLICT DO NOTHING;
+        EXIT WHEN FOUND;
+        -- It has another ground now, so outbox.undo_bounce must leave it.
         UPDATE outbox.suppression AS s SET bounce_id = NULL
-        WHERE (s.address, s.tenant, s.category)
-                = (address, coalesce(tenant, ''), coalesce(category, ''))
-            AND s.bounce_id IS NOT NULL;
-    END IF;
-    INSERT INTO outbox.suppression (address, tenant, reason, created_at, category, bounce_id)
-    VALUES (
-        address, coalesce(tenant, ''), reason, clock_timestamp(), coalesce(category, ''), bounce_id)
-    ON CONFLICT DO NOTHING;
-    IF NOT FOUND THEN
-        RETURN FALSE;
-    END IF;
+        WHERE (s.address, s.tenant, s.category) = (new.address, new.tenant, new.category)
+            AND s.bounce_id IS NOT NULL AND new.bounce_id IS NULL;
+        IF new.bounce_id IS NOT NULL OR EXISTS (
+            SELECT FROM outbox.suppression AS s
+            WHERE (s.address, s.tenant, s.category) = (new.address, new.tenant, new.category)
+                AND s.bounce_id IS NULL)
+        THEN
+            RETURN FALSE;
+        END IF;
+    END LOOP;
     PERFORM outbox.audit('email_suppress', address, NULL, reason,
         jsonb_build_object('tenant', tenant, 'category', category));
     PERFORM outbox.announce('outbox.address_suppressed',

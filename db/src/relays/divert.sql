@@ -22,6 +22,13 @@ BEGIN
            array_agg(d.id) FILTER (WHERE d.destination_id <> v.relay_id AND d.claim_id IS NULL
                AND (d.state = 'waiting' OR d.destination_id IS DISTINCT FROM target)) AS to_return
     INTO lent FROM outbox.delivery AS d WHERE d.id = ANY (v.delivery_ids);
+    -- A dead letter that a fallback may yet bring back is still lent.
+    lent.ids := lent.ids || ARRAY(
+        SELECT DISTINCT blamed
+        FROM unnest(outbox.fallbacks_of(v.relay_id)) AS fallback,
+            outbox.open_blames(fallback) AS b, unnest(b.ids) AS blamed
+        WHERE v.delivery_ids <> '{}'
+            AND blamed = ANY (v.delivery_ids) AND blamed <> ALL (lent.ids));
     IF lent.to_return IS NOT NULL THEN
         s := outbox.line_up(s, outbox.move_deliveries(lent.to_return, v.relay_id), t, FALSE);
         g := (SELECT state FROM outbox.state_of(v.relay_id));

@@ -5,8 +5,8 @@ CREATE OR REPLACE FUNCTION outbox.add_refusal(
 LANGUAGE plpgsql AS $$
 DECLARE
     is_hinted boolean := outbox.hints_at_account(outbox.smtp_words(r.response));
-    -- One email counts once, and so does one address that is refused at RCPT. Bounces count once
-    -- for each domain, since a relay that knows a domain's users may well turn away many in a row.
+    -- One email counts once, and so do the same recipients at RCPT. Bounces count once for the same
+    -- domains, since a relay that knows a domain's users may well turn away many in a row.
     keys text[] := array_remove(ARRAY[d.message_id::text, CASE
         WHEN outbox.smtp_verdict(r.stage, r.code, r.response) = 'bounced' THEN traits[5]
         WHEN r.stage = 'rcpt' THEN traits[4] END], NULL);
@@ -29,6 +29,7 @@ BEGIN
         c.since := t;
     ELSIF c.other_passed_at < t - interval '1.5 seconds' AND d.id = ANY (c.refused_ids) THEN
         c.state := 'own';
+        c.refusals := 0;
         IF is_hinted OR c.is_relays THEN -- it may be the account: do not end similar emails
             c.common := NULL;
         END IF;

@@ -23,6 +23,9 @@ BEGIN
             hold => CASE WHEN is_wrong_login THEN least(interval '5 minutes', greatest(
                 interval '5 seconds', CASE WHEN g.strikes > 0 THEN (t - g.failing_since) * 2 END))
             END);
+        IF is_wrong_login THEN -- the account may have been closed in mid-session
+            PERFORM outbox.refund_other_wordings(d.destination_id, NULL);
+        END IF;
     ELSE
         PERFORM outbox.note_failure(d.destination_id, 'none');
     END IF;

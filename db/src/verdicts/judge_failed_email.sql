@@ -15,10 +15,11 @@ BEGIN
     FROM outbox.message AS m WHERE m.id = d.message_id;
     UPDATE outbox.delivery SET lane_id = usual_lane WHERE id = d.id AND d.lane_id <> usual_lane;
 
-    -- The relay may be at fault if it refused the message, or every recipient alike.
-    IF r.stage = 'rcpt' AND r.code IS NULL AND r.error IS NULL THEN
+    -- The relay may be at fault if it refused the message, or every recipient alike. After so many
+    -- refusals it may well have hung up.
+    IF r.stage = 'rcpt' AND r.code IS NULL THEN
         SELECT min(x.code), min(x.response) INTO whole.code, whole.response
-        FROM outbox.replies_by_recipient(d, r) AS x
+        FROM outbox.replies_by_recipient(d, r) AS x WHERE x.verdict <> 'broke_off'
         HAVING count(DISTINCT outbox.wording_of(x.stage, x.code, x.response)) = 1;
     END IF;
     verdict := outbox.smtp_verdict(whole.stage, whole.code, whole.response);

@@ -10,8 +10,9 @@ BEGIN
             ('t', m.tenant),
             ('p', m.priority::text),
             ('s', regexp_replace(m.title, '\S*\d\S*', '', 'g')),
-            ('a', outbox.lowercased(d.recipients[1])),
-            ('d', substring(d.recipients[1], '[^@]*$'))
+            ('a', outbox.lowercased(d.recipients::text)),
+            ('d', (SELECT string_agg(DISTINCT split_part(address, '@', -1), ' ')
+                   FROM unnest(d.recipients) AS address))
         ) AS trait (kind, value)
         WHERE d.id = delivery_id);
 END
