@@ -15,6 +15,7 @@ ALTER TABLE outbox.delivery RENAME chain TO ordering_group;
 ALTER INDEX outbox.delivery_by_chain RENAME TO delivery_by_ordering_group;
 DROP INDEX outbox.delivery_by_arrival;
 ALTER TABLE outbox.delivery
+ADD COLUMN home_id uuid, -- its own destination, while it is lent to another
 ADD CONSTRAINT claimed_is_ready CHECK (claim_id IS NULL OR state = 'ready') NOT VALID,
 ADD CONSTRAINT behind_has_group CHECK (state <> 'behind' OR ordering_group IS NOT NULL) NOT VALID;
 
@@ -91,6 +92,7 @@ CREATE TABLE outbox.relay (
     username text,
     password text,
     fallback_id uuid,
+    login_changed_at timestamptz, -- or its URL
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     deleted_at timestamptz, -- the row stays, for history and for producers that commit late
     CONSTRAINT tenants_relay_has_url CHECK (tenant = '' OR num_nonnulls(url, deleted_at) > 0)

@@ -1,10 +1,15 @@
 -- Ends deliveries that were picked but must not go: cancelled, expired, or with their destination
--- closed.
+-- closed. One that was only lent to a closed destination goes home instead.
 CREATE OR REPLACE FUNCTION outbox.finish_unsendable(ids uuid[], t timestamptz)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     alike record;
 BEGIN
+    PERFORM outbox.move_deliveries(ARRAY[d.id], d.home_id) FROM outbox.delivery AS d
+    WHERE d.id = ANY (ids) AND d.home_id IS NOT NULL AND (
+        SELECT g.closed_status FROM outbox.destination AS g WHERE g.id = d.destination_id
+    ) IS NOT NULL;
+
     FOR alike IN
         SELECT array_agg(d.id) AS ids, ending.*
         FROM outbox.delivery AS d

@@ -1,3 +1,4 @@
+-- Sends lent email home if its own relay is paused or deleted.
 -- Splits off and ends the recipients that are suppressed. The others go with the next claim.
 CREATE OR REPLACE FUNCTION outbox.email_withhold(ids uuid[])
 RETURNS uuid[] LANGUAGE plpgsql AS $$
@@ -5,6 +6,15 @@ DECLARE
     hit record;
     withheld uuid[];
 BEGIN
+    FOR hit IN
+        SELECT d.id, d.home_id FROM outbox.delivery AS d
+        WHERE d.id = ANY (ids) AND d.home_id IS NOT NULL AND (outbox.is_paused_relay(d.home_id)
+            OR (SELECT r.deleted_at FROM outbox.relay AS r WHERE r.id = d.home_id) IS NOT NULL)
+    LOOP
+        PERFORM outbox.move_deliveries(ARRAY[hit.id], hit.home_id);
+        withheld := withheld || hit.id;
+    END LOOP;
+
     FOR hit IN
         SELECT d.id, s.address, s.reason FROM outbox.delivery AS d
         CROSS JOIN LATERAL (

@@ -11,7 +11,7 @@ BEGIN
         SELECT e.ctid AS place, e.* FROM outbox.early_report AS e WHERE e.check_at <= t
         ORDER BY e.check_at LIMIT most FOR UPDATE SKIP LOCKED
     LOOP
-        email := outbox.reported_email(r.ids, r.address);
+        email := outbox.reported_email(r.ids, r.address, r.tenant);
         IF email IS NULL AND r.received_at > t - interval '15 minutes' THEN
             UPDATE outbox.early_report SET check_at = t + (t - received_at) / 4
             WHERE ctid = r.place;

@@ -23,7 +23,7 @@ BEGIN
             ) AS recent
             WHERE EXISTS (
                 SELECT FROM outbox.delivery AS d WHERE d.message_id = recent.message_id OFFSET 0));
-        email := outbox.reported_email(r.ids, r.address);
+        email := outbox.reported_email(r.ids, r.address, outbox.current_tenant());
         IF email IS NULL AND is_on_its_way THEN
             INSERT INTO outbox.early_report
             VALUES (r.address, r.ids, r.kind, clock_timestamp(), clock_timestamp(),

@@ -1,6 +1,6 @@
 -- The email to this address that one of the ids names, or NULL. An id can be the provider's, from
 -- the relay's reply, or a Message-ID, or the outbox's own.
-CREATE OR REPLACE FUNCTION outbox.reported_email(ids text[], address text)
+CREATE OR REPLACE FUNCTION outbox.reported_email(ids text[], address text, only_tenant text)
 RETURNS uuid LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_variable
 DECLARE
@@ -24,6 +24,8 @@ BEGIN
             SELECT FROM outbox.recipient AS r
             WHERE r.message_id = named.message_id AND r.address = address OFFSET 0
         ) AS r
+        WHERE only_tenant IS NULL OR only_tenant = (
+            SELECT m.tenant FROM outbox.message AS m WHERE m.id = named.message_id)
         ORDER BY named.message_id DESC LIMIT 1;
         EXIT WHEN FOUND;
     END LOOP;

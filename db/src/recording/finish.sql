@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION outbox.finish(
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     t timestamptz := clock_timestamp();
-    is_closed boolean;
+    has_own_event boolean;
 BEGIN
     IF cardinality(ids) = 0 THEN
         RETURN;
@@ -27,12 +27,15 @@ BEGIN
         SELECT g.role, g.ordering_group, min(g.seq) FROM gone AS g
         WHERE g.ordering_group IS NOT NULL GROUP BY g.role, g.ordering_group
     )
-    SELECT why = (SELECT d.closed_cause FROM outbox.destination AS d WHERE d.id = g.destination_id)
-    INTO is_closed FROM gone AS g LIMIT 1;
+    -- A closing has one event for all its dead letters, unless it is for good.
+    SELECT why = (
+        SELECT d.closed_cause FROM outbox.destination AS d
+        WHERE d.id = g.destination_id AND d.successor_id IS NULL)
+    INTO has_own_event FROM gone AS g LIMIT 1;
 
     IF ending <> 'dead' THEN
         PERFORM outbox.erase_ended(ids);
-    ELSIF is_closed IS NOT TRUE THEN -- a closing has one event for all its dead letters
+    ELSIF has_own_event IS NOT TRUE THEN
         PERFORM outbox.announce_dead(ids);
     END IF;
 END

@@ -7,6 +7,7 @@ CREATE OR REPLACE FUNCTION outbox.divert(
 LANGUAGE plpgsql AS $$
 DECLARE
     g outbox.destination_state := (SELECT state FROM outbox.state_of(v.relay_id));
+    fallbacks uuid[] := outbox.fallbacks_of(v.relay_id);
     target uuid;
     per_lane integer;
     lent record;
@@ -14,19 +15,21 @@ DECLARE
     visits outbox.visit[];
 BEGIN
     IF g.backoff IS NOT NULL AND NOT outbox.is_paused_relay(v.relay_id) THEN
-        SELECT f.id INTO target FROM unnest(outbox.fallbacks_of(v.relay_id)) AS f (id)
+        SELECT f.id INTO target FROM unnest(fallbacks) AS f (id)
         WHERE outbox.is_usable_relay(f.id, t) LIMIT 1;
     END IF;
-    SELECT coalesce(array_agg(d.id) FILTER (WHERE d.destination_id <> v.relay_id), '{}') AS ids,
+    -- Not what has come back, nor what it had only borrowed and its lender has taken home.
+    SELECT coalesce(array_agg(d.id), '{}') AS ids,
            array_agg(d.lane_id) FILTER (WHERE d.state = 'ready') AS lanes,
-           array_agg(d.id) FILTER (WHERE d.destination_id <> v.relay_id AND d.claim_id IS NULL
+           array_agg(d.id) FILTER (WHERE d.claim_id IS NULL
                AND (d.state = 'waiting' OR d.destination_id IS DISTINCT FROM target)) AS to_return
-    INTO lent FROM outbox.delivery AS d WHERE d.id = ANY (v.delivery_ids);
+    INTO lent FROM outbox.delivery AS d
+    WHERE d.id = ANY (v.delivery_ids)
+        AND (d.home_id = v.relay_id OR d.destination_id = ANY (fallbacks));
     -- A dead letter that a fallback may yet bring back is still lent.
     lent.ids := lent.ids || ARRAY(
         SELECT DISTINCT blamed
-        FROM unnest(outbox.fallbacks_of(v.relay_id)) AS fallback,
-            outbox.open_blames(fallback) AS b, unnest(b.ids) AS blamed
+        FROM unnest(fallbacks) AS f (id), outbox.open_blames(f.id) AS b, unnest(b.ids) AS blamed
         WHERE v.delivery_ids <> '{}'
             AND blamed = ANY (v.delivery_ids) AND blamed <> ALL (lent.ids));
     IF lent.to_return IS NOT NULL THEN
@@ -55,7 +58,7 @@ BEGIN
             SELECT ROW(v.relay_id, 1, g.wakes_at, NULL, l.id, l.place, NULL, 0)::outbox.visit
             FROM lanes AS l
         ) INTO moved, visits;
-        moved := outbox.move_deliveries(moved, target);
+        moved := outbox.move_deliveries(moved, target, is_lent => TRUE);
         -- Visited lanes go to the back, so that all get their turn. A due probe keeps its place.
         IF visits <> '{}' AND (g.in_flight > 0 OR g.blocked_until > t) THEN
             s.wakes_at := (outbox.end_turns(s, visits, t, FALSE)).wakes_at;
@@ -63,7 +66,7 @@ BEGIN
         s := outbox.line_up(s, moved, t, FALSE);
     END IF;
 
-    IF lent.ids = '{}' AND (g.backoff IS NULL OR outbox.fallbacks_of(v.relay_id) = '{}') THEN
+    IF lent.ids = '{}' AND (g.backoff IS NULL OR fallbacks = '{}') THEN
         DELETE FROM outbox.diversion WHERE relay_id = v.relay_id;
     ELSIF moved <> '{}' OR (lent.ids = '{}' AND v.delivery_ids <> '{}') THEN
         UPDATE outbox.diversion SET delivery_ids = lent.ids || moved WHERE relay_id = v.relay_id;

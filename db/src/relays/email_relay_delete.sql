@@ -12,7 +12,6 @@ BEGIN
     ELSIF outbox.current_tenant() IS NOT NULL THEN
         PERFORM outbox.end_pause('email_outbox', 'destination', r.id::text);
     END IF;
-    PERFORM outbox.recall_lent(r.id);
     UPDATE outbox.relay SET deleted_at = clock_timestamp(), url = NULL, username = NULL,
         password = NULL, fallback_id = NULL
     WHERE id = r.id;

@@ -11,7 +11,6 @@ BEGIN
     ) THEN
         RETURN FALSE;
     END IF;
-    PERFORM outbox.recall_lent(r.id);
     PERFORM outbox.audit('email_relay_pause', r.name, who, why, outbox.tenant_for_audit(r));
     RETURN TRUE;
 END

@@ -35,7 +35,9 @@ BEGIN
             'Write it like smtp://shop@example.com@smtp.office365.com:587.');
     END IF;
     UPDATE outbox.relay AS stored
-    SET url = r.url, username = r.username, password = r.password, fallback_id = r.fallback_id
+    SET url = r.url, username = r.username, password = r.password, fallback_id = r.fallback_id,
+        login_changed_at = CASE WHEN num_nonnulls(url, oauth) > 0 THEN clock_timestamp()
+            ELSE stored.login_changed_at END
     WHERE stored.id = r.id;
 
     connections := outbox.checked_count('connections', connections, 100);

@@ -15,6 +15,14 @@ BEGIN
     FROM outbox.message AS m WHERE m.id = d.message_id;
     UPDATE outbox.delivery SET lane_id = usual_lane WHERE id = d.id AND d.lane_id <> usual_lane;
 
+    -- What the old URL or login was told says nothing of the new one, if the email went to nobody.
+    IF d.claim_id < (
+        SELECT outbox.micros(login_changed_at) FROM outbox.relay WHERE id = d.destination_id
+    ) AND outbox.smtp_verdict(r.stage, r.code, r.response) NOT IN ('delivered', 'unknown') THEN
+        PERFORM outbox.take_back(d, NULL);
+        RETURN;
+    END IF;
+
     -- The relay may be at fault if it refused the message, or every recipient alike. After so many
     -- refusals it may well have hung up.
     IF r.stage = 'rcpt' AND r.code IS NULL THEN
