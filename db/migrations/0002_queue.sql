@@ -20,6 +20,7 @@ ADD CONSTRAINT claimed_is_ready CHECK (claim_id IS NULL OR state = 'ready') NOT 
 ADD CONSTRAINT behind_has_group CHECK (state <> 'behind' OR ordering_group IS NOT NULL) NOT VALID;
 
 ALTER TABLE outbox.finished RENAME gate_id TO destination_id;
+ALTER TABLE outbox.finished ADD COLUMN home_id uuid; -- as in delivery
 ALTER INDEX outbox.dead_by_gate RENAME TO dead_by_destination;
 
 -- A replica's sequence lags behind rows that still come from the old primary.

@@ -16,6 +16,7 @@ BEGIN
     d.id := outbox.new_id(clock_timestamp());
     d.recipients := addresses;
     INSERT INTO outbox.delivery VALUES (d.*);
+    UPDATE outbox.diversion SET delivery_ids = delivery_ids || d.id WHERE relay_id = d.home_id;
     INSERT INTO outbox.attempt (delivery_id, attempt, ms, ended_at, code, response)
     SELECT d.id, a.attempt, a.ms, a.ended_at, a.code, a.response
     FROM outbox.attempt AS a WHERE a.delivery_id = whole;

@@ -16,10 +16,10 @@ BEGIN
     kept AS (
         INSERT INTO outbox.finished (
             id, message_id, destination_id, finished_at, role, status, attempts, recipients, cause,
-            last_error
+            last_error, home_id
         )
         SELECT g.id, g.message_id, g.destination_id, t, g.role, ending, g.attempts, g.recipients,
-               why, coalesce(error, g.last_error)
+               why, coalesce(error, g.last_error), g.home_id
         FROM gone AS g
     ),
     released AS (

@@ -18,20 +18,13 @@ BEGIN
         SELECT f.id INTO target FROM unnest(fallbacks) AS f (id)
         WHERE outbox.is_usable_relay(f.id, t) LIMIT 1;
     END IF;
-    -- Not what has come back, nor what it had only borrowed and its lender has taken home.
+    -- Not what has come back, nor what it had only borrowed: the lender sees to that.
     SELECT coalesce(array_agg(d.id), '{}') AS ids,
            array_agg(d.lane_id) FILTER (WHERE d.state = 'ready') AS lanes,
            array_agg(d.id) FILTER (WHERE d.claim_id IS NULL
                AND (d.state = 'waiting' OR d.destination_id IS DISTINCT FROM target)) AS to_return
     INTO lent FROM outbox.delivery AS d
-    WHERE d.id = ANY (v.delivery_ids)
-        AND (d.home_id = v.relay_id OR d.destination_id = ANY (fallbacks));
-    -- A dead letter that a fallback may yet bring back is still lent.
-    lent.ids := lent.ids || ARRAY(
-        SELECT DISTINCT blamed
-        FROM unnest(fallbacks) AS f (id), outbox.open_blames(f.id) AS b, unnest(b.ids) AS blamed
-        WHERE v.delivery_ids <> '{}'
-            AND blamed = ANY (v.delivery_ids) AND blamed <> ALL (lent.ids));
+    WHERE d.id = ANY (v.delivery_ids) AND d.home_id = v.relay_id;
     IF lent.to_return IS NOT NULL THEN
         s := outbox.line_up(s, outbox.move_deliveries(lent.to_return, v.relay_id), t, FALSE);
         g := (SELECT state FROM outbox.state_of(v.relay_id));

@@ -31,7 +31,8 @@ BEGIN
         DELETE FROM outbox.finished WHERE id = f.id;
         f.attempts := greatest(0, f.attempts - cardinality(array_positions(ids, f.id)));
         DELETE FROM outbox.attempt WHERE delivery_id = f.id AND attempt > f.attempts;
-        PERFORM outbox.add_deliveries(m, ARRAY[relay_id], TRUE, f.recipients, f.id, f.attempts)
+        PERFORM outbox.add_deliveries(
+            m, ARRAY[coalesce(f.home_id, relay_id)], TRUE, f.recipients, f.id, f.attempts)
         FROM outbox.message AS m WHERE m.id = f.message_id;
         UPDATE outbox.delivery SET last_error = f.last_error WHERE id = f.id;
     END LOOP;

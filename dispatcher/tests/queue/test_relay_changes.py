@@ -75,7 +75,39 @@ def test_deleting_a_fallback_ends_nobody_elses_email(app, leader, answer):
     assert set(app.statuses().values()) == {"delivered", "pending"}
 
 
-def test_its_own_dead_letters_are_announced(db, app, leader):
+def test_nor_one_that_it_refused_before_it_was_found_at_fault(app, leader, answer):
+    app.call("email_relay_create('spare')")
+    app.call("email_relay_update('default', fallback => 'spare')")
+    app.enqueue("lent")
+    answer(leader.claim(), DOWN)
+    answer(leader.claim(), {"stage": "dot", "code": 554, "response": "5.7.0 On ice"})
+    app.enqueue("its own", relay="spare")
+    answer(leader.claim(), {"stage": "auth", "code": 535, "response": "5.7.8 Closed"})
+    app.call("email_relay_delete('spare')")
+    app.call("email_relay_update('default')")
+    assert leader.drain() == ["lent"]
+
+
+def test_a_paused_relay_takes_back_only_its_own(app, leader, answer):
+    app.call("email_relay_create('last', connections => 1)")
+    app.call("email_relay_create('first')")
+    app.call("email_relay_create('middle', fallback => 'last')")
+    app.call("email_relay_update('first', fallback => 'middle')")
+    app.enqueue("keeps the last busy", relay="last")
+    busy = leader.claim()
+    for n in range(3):
+        app.enqueue(f"lent {n}", relay="first")
+    answer(leader.claim(), DOWN)
+    answer(leader.claim(), DOWN)
+    assert not leader.claim()
+    app.call("email_relay_update('middle')")  # as it is probed, it passes the others on
+    answer(leader.claim(), DOWN)
+    app.call("email_relay_pause('middle')")
+    answer(busy, TAKEN)
+    assert sorted(leader.drain()) == ["lent 0", "lent 1", "lent 2"]
+
+
+def test_a_deleted_relays_own_dead_letters_are_announced(db, app, leader):
     app.call("outbox_subscribe('http://127.0.0.1:9/hook')")
     app.call("email_relay_create('old')")
     app.enqueue("late", relay="old")
