@@ -36,6 +36,9 @@ BEGIN
         crowding := outbox.crowding_tenants(tenant_loads, load);
         -- In small steps, so that a tenant is seen to crowd before it is too late.
         max_rows := least(max_rows, 1 + max_rows * 2 * (1 - load));
+    ELSIF max_rows > 100 THEN
+        -- Whole shares must not go far past the half: the rest is for one send each, if many hang.
+        max_rows := least(max_rows, 100 + max_rows * 5 * (1 - 2 * load));
     END IF;
 
     noticed := outbox.notice_arrivals(prepared.s, t, max_rows, max_bytes, may_claim => NOT (
