@@ -53,7 +53,7 @@ def test_it_follows_what_became_of_the_endpoint(
     until("status = 'delivered'", 10)
 
 
-def test_what_commits_after_a_backfill_is_found_by_the_next(
+def test_what_commits_after_a_backfill_is_sent_once(
     db, receiver, endpoint, enqueue, dispatcher, until, producer
 ):
     endpoint_id, _ = endpoint()
@@ -65,8 +65,9 @@ def test_what_commits_after_a_backfill_is_found_by_the_next(
     db.run("SELECT webhook_endpoint_enable(%s)", endpoint_id)
     assert db.value("SELECT webhook_endpoint_backfill(%s)", endpoint_id) == 1
     producer.run("COMMIT")
-    assert db.value("SELECT webhook_endpoint_backfill(%s)", endpoint_id) == 1
+    db.run("SELECT webhook_endpoint_backfill(%s)", endpoint_id)  # a claim may get there first
     until("status = 'delivered'", 2)
+    assert len(receiver.requests) == 3
 
 
 def test_an_operators_open_transaction_stops_nothing(
